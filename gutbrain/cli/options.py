@@ -1,0 +1,26 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
+]
+ModelPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--model", help="A trained folder or an ensemble file.", show_default="the packaged model"
+    ),
+]
+Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where a torch model runs.")]
+CorpusPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--corpus",
+        help="The GutBrainIE corpus folder.",
+        show_default="$GUTBRAIN_CORPUS, else corpora/gutbrainie",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")]

@@ -1,0 +1,60 @@
+"""The frozen records that every reader, model and writer shares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Location = Literal["title", "abstract"]
+LOCATIONS: tuple[Location, ...] = ("title", "abstract")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """`text` is `source[start:end]`. Only the task's files count the end inclusively."""
+
+    location: Location
+    start: int
+    end: int
+    text: str
+    label: str
+    score: float = 1.0
+    uri: str | None = None
+
+    @property
+    def position(self) -> tuple[int, int, int]:
+        """Sorts in reading order, and identifies the span within its document."""
+        return LOCATIONS.index(self.location), self.start, self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    subject: Mention
+    predicate: str
+    object: Mention
+    score: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One article. `id` is its PMID where it has one."""
+
+    id: str
+    title: str = ""
+    abstract: str = ""
+    authors: tuple[str, ...] = ()
+    journal: str = ""
+    year: str = ""
+    doi: str = ""
+    mesh_terms: tuple[str, ...] = ()
+    publication_types: tuple[str, ...] = ()
+    retracted: bool = False
+    annotator: str = ""
+    mentions: tuple[Mention, ...] = ()
+    relations: tuple[Relation, ...] = ()
+
+    def text(self, location: Location) -> str:
+        return self.title if location == "title" else self.abstract
+
+    def mention(
+        self, location: Location, start: int, end: int, label: str, score: float = 1.0
+    ) -> Mention:
+        return Mention(location, start, end, self.text(location)[start:end], label, score)

@@ -1,0 +1,1 @@
+"""The GutBrainIE task: its subtasks, scoring and submissions."""

@@ -1,0 +1,1 @@
+"""Words, sentences, subwords and windows."""
