@@ -1,4 +1,4 @@
-"""Writes that leave either the old result or the whole new one."""
+"""Atomic writes, and the files that ship with the package."""
 
 import os
 import shutil
@@ -23,3 +23,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if scratch.is_dir():
             shutil.rmtree(scratch)
         scratch.unlink(missing_ok=True)
+
+
+def resource(name: str) -> Path:
+    """A file of `corpora/` or `ensembles/`: inside the package if installed, else beside it."""
+    package = Path(__file__).parent
+    return package / name if (package / name).exists() else package.parent / name

@@ -1,0 +1,1 @@
+"""The GutBrainIE corpus on disk."""
