@@ -1,5 +1,7 @@
 """What every model is: a small protocol, and a folder with a manifest."""
 
+import hashlib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -11,6 +13,11 @@ from gutbrain.files import replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class Model(Protocol):
@@ -27,11 +34,21 @@ class RelationModel(Protocol):
         """The document with scored relations among the mentions that it already has."""
 
 
+@dataclass(frozen=True)
+class Description:
+    """A system in words, for a submission's `.meta` file."""
+
+    training: str
+    preprocessing: str
+    data: str
+    details: str
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     runtime: Literal["torch", "onnx"] = "torch"
     recipe: dict[str, Any]
-    #: The model folder that training started from, if not the bare encoder.
+    #: The fingerprint of the model that training started from, if not the bare encoder.
     init_from: str | None = None
     training_minutes: float
     #: One for each subtask that the model answers, chosen on the validation split.
@@ -40,9 +57,35 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     scores: dict[str, float]
     #: Training annotations that the model's encoding could not express, by reason.
     dropped: dict[str, int]
+    #: The SHA-256 of each file of the model.
+    files: dict[str, str]
     validation_pmids: list[str]
     #: By tier.
     training_pmids: dict[str, list[str]]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(msgspec.json.encode([self.files, self.thresholds])).hexdigest()
+
+    @property
+    def description(self) -> Description:
+        kind, encoder = self.recipe["model"], self.recipe["encoder"]
+        tiers = ", ".join(f"{tier} ({len(ids)})" for tier, ids in self.training_pmids.items())
+        return Description(
+            training=f"gutbrain's {kind} model, {'fine-tuned from' if tiers else 'zero-shot on'} "
+            + encoder
+            + (", quantised to int8" if self.runtime == "onnx" else ""),
+            preprocessing="Inline tags skipped; text cut into windows at sentence ends",
+            data=f"Abstracts by tier: {tiers}" if tiers else "None",
+            details=f"Thresholds chosen on {len(self.validation_pmids)} held-out expert "
+            "abstracts of the training set",
+        )
+
+    def verify(self, folder: Path) -> None:
+        """A half-copied model must not run, nor fail with some library's riddle."""
+        for name, expected in self.files.items():
+            if digest(folder / name) != expected:
+                raise GutbrainError(f"{folder / name}: damaged, or changed since training")
 
     def save(self, folder: Path) -> None:
         with replacing(folder / MANIFEST) as scratch:

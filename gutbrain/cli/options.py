@@ -24,3 +24,7 @@ CorpusPath = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")]
+Validation = Annotated[
+    Path | None,
+    typer.Option(help="A file of PMIDs to hold out.", show_default="the packaged validation split"),
+]

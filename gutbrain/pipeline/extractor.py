@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import overload
 
 from gutbrain.document import Document
-from gutbrain.model import Model
+from gutbrain.model import Description, Model
 from gutbrain.task.extraction import Extraction
 
 
@@ -23,6 +23,9 @@ class Extractor:
     model: Model
     #: One for each subtask that the model answers.
     thresholds: Mapping[str, float]
+    #: A hash of the model's files. Stored results are reused only under the same one.
+    fingerprint: str
+    description: Description
     workers: int = 1
 
     @overload

@@ -1,0 +1,59 @@
+"""The kinds of model that a recipe can name. Each is imported only when asked for."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from gutbrain.document import Document
+from gutbrain.errors import GutbrainError, UsageError
+from gutbrain.model import Model
+from gutbrain.training.learner import Learner
+from gutbrain.training.recipe import Recipe
+
+
+@contextmanager
+def train_extra(purpose: str) -> Iterator[None]:
+    """Say what to install if an import in the block fails."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise GutbrainError(
+            f"{purpose} needs {error.name}, from the train extra: "
+            'run pip install ".[train]" in a clone of gutbrain'
+        ) from error
+
+
+def check_device(device: str) -> None:
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        raise GutbrainError("--device cuda: torch finds no CUDA device on this machine")
+
+
+def open_model(kind: str, runtime: str, folder: Path, device: str) -> Model:
+    from gutbrain.joint.model import JointModel
+
+    if runtime == "onnx":
+        from gutbrain.joint.onnx_parts import onnx_parts
+
+        return JointModel(folder, onnx_parts(folder))
+    with train_extra(f"the torch model {folder}"):
+        check_device(device)
+        match kind:
+            case "joint":
+                from gutbrain.joint.weights import torch_parts
+
+                return JointModel(folder, torch_parts(folder, device))
+    raise GutbrainError(f"{folder}: unknown kind of model {kind!r}; upgrade gutbrain")
+
+
+def new_learner(
+    recipe: Recipe, corpus: Sequence[tuple[Document, float]], start: Path | None
+) -> Learner:
+    """`corpus` pairs each training document with its weight. `start` is a trained folder."""
+    match recipe.model:
+        case "joint":
+            from gutbrain.joint.learner import JointLearner
+
+            return JointLearner(recipe, corpus, start)
+    raise UsageError(f"the recipe names an unknown model, {recipe.model!r}")

@@ -1,0 +1,149 @@
+"""From a recipe and a corpus to a model folder."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from gutbrain.corpus.division import held_out_documents, training_tiers
+from gutbrain.corpus.layout import tier_files
+from gutbrain.corpus.splits import validation_pmids
+from gutbrain.document import Document
+from gutbrain.errors import GutbrainError
+from gutbrain.files import replacing
+from gutbrain.model import MANIFEST, Manifest, Model, RelationModel, digest
+from gutbrain.pipeline.kinds import check_device, new_learner, open_model, train_extra
+from gutbrain.task.subtasks import SUBTASKS
+from gutbrain.task.thresholds import choose_thresholds, measure
+from gutbrain.training.recipe import Recipe
+
+log = logging.getLogger(__name__)
+
+#: Inside the output folder, until training ends.
+_UNFINISHED = "unfinished"
+
+
+def train(
+    recipe: Recipe,
+    corpus: Path,
+    output: Path,
+    *,
+    extra_tiers: Mapping[str, Path] | None = None,
+    validation: Sequence[str] | None = None,
+    init_from: Path | None = None,
+    device: str = "cpu",
+) -> Manifest:
+    """Train into `output`, or go on with the same run if it was stopped there."""
+    with train_extra("training"):
+        from accelerate.utils import set_seed
+
+        from gutbrain.training.trainer import fit, plan
+    check_device(device)
+    parent = _parent(init_from, recipe) if init_from else None
+    if parent:
+        recipe = msgspec.structs.replace(recipe, encoder=parent.recipe["encoder"])
+    files = _files(recipe, corpus, extra_tiers or {})
+    held_out = held_out_documents(corpus, validation or validation_pmids())
+    held_out_ids = [document.id for document in held_out]
+    run = [recipe, list(map(digest, files.values())), held_out_ids, parent and parent.fingerprint]
+    signature = msgspec.json.encode(run)
+    _check_output(output, signature)
+
+    tiers = training_tiers(files, set(held_out_ids))
+    log.info("Abstracts: %s.", ", ".join(f"{len(docs)} {tier}" for tier, docs in tiers.items()))
+    set_seed(recipe.seed)
+    weights = recipe.tier_weights
+    with train_extra(f"the {recipe.model} model"):
+        learner = new_learner(recipe, [(d, weights[t]) for t in tiers for d in tiers[t]], init_from)
+    examples = {t: [e for d in tiers[t] for e in learner.examples(d, weights[t])] for t in tiers}
+    for reason, count in learner.dropped.most_common():
+        log.info("Cannot express %d annotations: %s.", count, reason)
+
+    work = output / _UNFINISHED
+    with replacing(work / "run.json") as scratch:
+        scratch.write_bytes(signature)
+    checkpoint = work / "checkpoint.safetensors"
+    seconds = fit(
+        learner.network, learner.encoder, plan(recipe, examples), recipe, checkpoint, device
+    )
+    learner.save(output)
+
+    model = open_model(recipe.model, "torch", output, device)
+    predicted = list(map(model.annotate, held_out))
+    thresholds = choose_thresholds(_subtasks(model), predicted, held_out)
+    seen = {tier: {document.id for document in tiers[tier]} for tier in tiers}
+    for tier, pmids in parent.training_pmids.items() if parent else ():
+        seen[tier] = seen.get(tier, set()).union(pmids)
+    manifest = Manifest(
+        recipe=msgspec.to_builtins(recipe),
+        init_from=parent.fingerprint if parent else None,
+        training_minutes=round(seconds / 60, 1),
+        thresholds=thresholds,
+        scores=validation_scores(thresholds, predicted, held_out),
+        dropped=dict(learner.dropped),
+        files=digests(output),
+        validation_pmids=held_out_ids,
+        training_pmids={tier: sorted(pmids) for tier, pmids in seen.items()},
+    )
+    manifest.save(output)
+    shutil.rmtree(work)
+    return manifest
+
+
+def validation_scores(
+    thresholds: Mapping[str, float], predicted: Sequence[Document], gold: Sequence[Document]
+) -> dict[str, float]:
+    return {name: round(s.micro_f1, 4) for name, s in measure(thresholds, predicted, gold).items()}
+
+
+def digests(folder: Path) -> dict[str, str]:
+    files = (path for path in sorted(folder.iterdir()) if path.is_file())
+    return {path.name: digest(path) for path in files if not path.name.startswith(".")}
+
+
+def _subtasks(model: Model) -> list[str]:
+    relates = isinstance(model, RelationModel)
+    return [n for n, s in SUBTASKS.items() if not s.needs_links and (s.is_entities or relates)]
+
+
+def _files(recipe: Recipe, corpus: Path, extra: Mapping[str, Path]) -> dict[str, Path]:
+    """The file of each tier that the recipe trains on."""
+    available = tier_files(corpus) | dict(extra)
+    stages = [stage for stage in recipe.stages if stage.epochs]
+    for stage in stages:
+        if not available.keys() & stage.tiers:
+            raise GutbrainError(f"{corpus}: has none of the tiers {', '.join(stage.tiers)}")
+    wanted = {tier for stage in stages for tier in stage.tiers}
+    if unused := extra.keys() - wanted:
+        raise GutbrainError(
+            f"no stage of the recipe trains on the tier {', '.join(sorted(unused))}"
+        )
+    return {tier: path for tier, path in available.items() if tier in wanted}
+
+
+def _parent(folder: Path, recipe: Recipe) -> Manifest:
+    manifest = Manifest.load(folder)
+    if manifest.runtime != "torch" or manifest.recipe["model"] != recipe.model:
+        found = f"{manifest.runtime} {manifest.recipe['model']}"
+        raise GutbrainError(
+            f"{folder}: --init-from needs a torch {recipe.model} model, not {found}"
+        )
+    manifest.verify(folder)
+    return manifest
+
+
+def _check_output(output: Path, signature: bytes) -> None:
+    """Training overwrites nothing but its own unfinished run."""
+    stopped = output / _UNFINISHED / "run.json"
+    if (output / MANIFEST).exists():
+        raise GutbrainError(f"{output}: already holds a trained model; remove it or change -o")
+    if stopped.exists():
+        if stopped.read_bytes() != signature:
+            raise GutbrainError(
+                f"{output}: holds an unfinished run with other settings or data; "
+                "repeat that command, remove the folder or change -o"
+            )
+    elif output.exists() and any(path.name != _UNFINISHED for path in output.iterdir()):
+        raise GutbrainError(f"{output}: is not empty; change -o")
