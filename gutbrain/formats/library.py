@@ -1,0 +1,135 @@
+"""The distinct articles of a set of inputs, held in a temporary database.
+
+Any later record may complete, revise or delete an earlier one, so none is final until all have
+been read. They wait on disk, which keeps memory flat.
+"""
+
+import logging
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+import msgspec
+
+from gutbrain.document import LOCATIONS, Document
+from gutbrain.formats.fields import digest
+
+log = logging.getLogger(__name__)
+
+_NAMED = 5
+_decode = msgspec.msgpack.Decoder(Document).decode
+
+
+class _Held(NamedTuple):
+    place: int
+    has_pmid: bool
+    document: Document
+
+
+class Library:
+    """Documents in the order in which they first came. It can be gone through many times."""
+
+    def __init__(self) -> None:
+        # SQLite deletes a nameless database itself, even after a kill.
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript(
+            """
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE articles (
+                place INTEGER PRIMARY KEY, id TEXT UNIQUE, has_pmid INTEGER, doi TEXT,
+                no_abstract INTEGER, retracted INTEGER, body BLOB
+            );
+            CREATE INDEX by_doi ON articles (doi, has_pmid) WHERE doi IS NOT NULL;
+            """
+        )
+        self._counts: defaultdict[str, int] = defaultdict(int)
+        self._examples: defaultdict[str, list[str]] = defaultdict(list)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM articles").fetchone()[0])
+
+    def __iter__(self) -> Iterator[Document]:
+        for (body,) in self._db.execute("SELECT body FROM articles ORDER BY place"):
+            yield _decode(body)
+
+    def get(self, id: str) -> Document | None:
+        held = self._find("id = ?", id)
+        return held.document if held else None
+
+    def add(self, document: Document, *, has_pmid: bool, revises: bool = False) -> None:
+        """Of two records of one article the first counts, unless the second `revises` it."""
+        held = self._find("id = ?", document.id)
+        if held and not (has_pmid and held.has_pmid) and _differ(held.document, document):
+            # A row number or a file name, unlike a PMID, may stand for two articles.
+            name = f"{document.id}-{digest(document.title, document.abstract)}"
+            self._note("Records kept under a new id, as another text had theirs", name)
+            self.add(replace(document, id=name), has_pmid=False)
+            return
+        if not held and document.doi:
+            # Two PMIDs are two articles, even with one DOI.
+            other = "AND has_pmid = 0" if has_pmid else ""
+            held = self._find(f"doi = ? {other}", document.doi.lower())
+        if held:
+            earlier = held.document
+            kept = _filled(document, earlier) if revises else _filled(earlier, document)
+            kept = replace(kept, id=document.id if has_pmid else earlier.id)
+            self._note("Duplicates merged", kept.id)
+            if _differ(earlier, document):
+                which = "the later, from PubMed's XML," if revises else "the first"
+                self._note(f"Duplicates with different texts, of which {which} is kept", kept.id)
+            document, has_pmid = kept, has_pmid or held.has_pmid
+        self._db.execute(
+            "INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                held.place if held else None,
+                document.id,
+                has_pmid,
+                document.doi.lower() or None,
+                not document.abstract.strip(),
+                document.retracted,
+                msgspec.msgpack.encode(document),
+            ),
+        )
+
+    def delete(self, pmid: str) -> None:
+        if self._db.execute("DELETE FROM articles WHERE id = ? AND has_pmid", (pmid,)).rowcount:
+            self._note("Records that an update file deleted", pmid)
+
+    def report(self) -> None:
+        for event, count in self._counts.items():
+            examples = ", ".join(dict.fromkeys(self._examples[event])) + ", ..." * (count > _NAMED)
+            log.warning("%s: %s (%s)", event, f"{count:,}", examples)
+
+    def summary(self) -> str:
+        query = "SELECT count(*), total(no_abstract), total(retracted) FROM articles"
+        count, bare, retracted = map(int, self._db.execute(query).fetchone())
+        parts = [f"{count:,} article{'' if count == 1 else 's'}"]
+        parts += [f"{bare:,} with no abstract"] if bare else []
+        parts += [f"{retracted:,} retracted"] if retracted else []
+        return ", ".join(parts)
+
+    def _note(self, event: str, id: str) -> None:
+        self._counts[event] += 1
+        if len(self._examples[event]) < _NAMED:
+            self._examples[event].append(id)
+
+    def _find(self, condition: str, value: str) -> _Held | None:
+        query = f"SELECT place, has_pmid, body FROM articles WHERE {condition} LIMIT 1"
+        row = self._db.execute(query, (value,)).fetchone()
+        return _Held(row[0], bool(row[1]), _decode(row[2])) if row else None
+
+
+def _differ(one: Document, other: Document) -> bool:
+    texts = ((one.text(location).split(), other.text(location).split()) for location in LOCATIONS)
+    return any(a and b and a != b for a, b in texts)
+
+
+def _filled(document: Document, other: Document) -> Document:
+    """With the other's value in each field that is empty. A retraction in either one counts."""
+    empty = (field.name for field in fields(Document) if not getattr(document, field.name))
+    return replace(document, **{name: getattr(other, name) for name in empty})

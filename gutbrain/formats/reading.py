@@ -1,0 +1,94 @@
+"""From paths to documents."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from gutbrain.document import Document
+from gutbrain.errors import GutbrainError
+from gutbrain.formats import bioc, detection, pubmed_xml
+from gutbrain.formats.fields import MAX_CHARACTERS, parse_pmid, to_document
+from gutbrain.formats.library import Library
+from gutbrain.formats.source import STDIN, Malformed, Source, opened
+
+log = logging.getLogger(__name__)
+
+Inputs = str | Path | Iterable[str | Path]
+
+
+def read(inputs: Inputs) -> Iterator[Document]:
+    """The articles in files, folders and standard input ("-"), without any annotations.
+
+    Duplicates are merged, and PubMed's revisions and deletions are applied in order.
+    """
+    with collected(input_files(inputs)) as library:
+        yield from library
+
+
+@contextmanager
+def collected(files: Iterable[Path]) -> Iterator[Library]:
+    """Read every file, so that a fault in any of them shows before work starts."""
+    with closing(Library()) as library:
+        for path in files:
+            with opened(path) as source:
+                try:
+                    _add(source, library)
+                except sqlite3.OperationalError as error:
+                    raise Malformed(f"no room for it in the temporary folder: {error}") from error
+        library.report()
+        yield library
+
+
+def _add(source: Source, library: Library) -> None:
+    root = detection.xml_root(source)
+    if root is None or root == "collection":
+        for fields in bioc.read_xml(source) if root else detection.records(source):
+            has_pmid = bool(parse_pmid(fields.get("pmid")))
+            library.add(_within_limit(to_document(fields)), has_pmid=has_pmid)
+            source.end_record()
+        return
+    for record in pubmed_xml.read(source.binary(), source.name):
+        if isinstance(record, Document):
+            library.add(_within_limit(record), has_pmid=True, revises=True)
+        else:
+            library.delete(record.pmid)
+        source.end_record()
+
+
+def _within_limit(document: Document) -> Document:
+    if len(document.title) + len(document.abstract) > MAX_CHARACTERS:
+        raise Malformed(f"record {document.id} is over the limit of {MAX_CHARACTERS:,} characters")
+    return document
+
+
+def input_files(inputs: Inputs) -> list[Path]:
+    """The inputs in order, with each folder's files in its place."""
+    files: list[Path] = []
+    for path in map(Path, [inputs] if isinstance(inputs, str | Path) else inputs):
+        if path != STDIN and not path.exists():
+            raise GutbrainError(f"{path}: no such file or folder")
+        files += _in_folder(path) if path != STDIN and path.is_dir() else [path]
+    return files
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    """Sorted by path, which puts PubMed's update files in the order in which they apply."""
+    known: list[Path] = []
+    others: list[str] = []
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        # Excel keeps a `~$` file beside an open workbook.
+        if path.is_dir() or any(part.startswith((".", "~$")) for part in inside.parts):
+            continue
+        if path.name.lower().removesuffix(".gz").endswith(detection.SUFFIXES):
+            known.append(path)
+        else:
+            others.append(str(inside))
+    if not known:
+        raise GutbrainError(f"{folder}: no file here ends in {', '.join(detection.SUFFIXES)}")
+    if others:
+        names = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
+        log.warning("%s: files of other kinds, skipped: %d (%s)", folder, len(others), names)
+    return known
