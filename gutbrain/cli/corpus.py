@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from gutbrain.cli import reports
+from gutbrain.cli.convert import convert
 from gutbrain.cli.options import AsJson, CorpusPath
 from gutbrain.corpus.layout import corpus_folder, tier_files
 
@@ -63,3 +64,6 @@ def stats(corpus: CorpusPath = None, as_json: AsJson = False) -> None:
         keys = dict.fromkeys(key for tier in counts for key in tier)
         rows = [[key.replace("_", " "), *(tier.get(key, 0) for tier in counts)] for key in keys]
         reports.print_table(title, ["", *tiers], rows)
+
+
+app.command()(convert)

@@ -10,6 +10,7 @@ import typer
 
 from gutbrain.cli import reports
 from gutbrain.cli.options import AsJson, Output
+from gutbrain.cli.streams import check_output, writing
 from gutbrain.errors import GutbrainError
 from gutbrain.task.subtasks import SUBTASKS
 
@@ -40,6 +41,8 @@ def evaluate(
     from gutbrain.task import evaluation
 
     asked = reports.asked_subtasks(subtask)
+    for written in (output, errors):
+        check_output(written, [predictions, gold, against or gold])
     ours, truth = read(predictions), read(gold)
     others = [read(against)] if against else []
     names = asked or _shared_subtasks(ours, [truth, *others])
@@ -57,8 +60,8 @@ def evaluate(
         if discarded := results[name]["discarded"]:
             log.warning("%s: dropped %d duplicate or overlapping predictions", name, discarded)
     if errors:
-        lines = (json.dumps(mistake, ensure_ascii=False) + "\n" for mistake in mistakes)
-        reports.write_bytes("".join(lines).encode(errors="backslashreplace"), errors)
+        with writing(errors) as stream:
+            stream.writelines(json.dumps(mistake) + "\n" for mistake in mistakes)
     if reports.wants_tables(as_json, output):
         for table in _tables(results):
             reports.print_table(*table)

@@ -8,6 +8,7 @@ import typer
 
 from gutbrain.cli import reports
 from gutbrain.cli.options import Output
+from gutbrain.cli.streams import check_output, writing
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.task.subtasks import SUBTASKS
 
@@ -42,6 +43,7 @@ def merge(
         raise UsageError(f"--min-votes goes with --how vote, and is at most {len(files)} here")
     if {"ner", "nerd"} <= set(names):
         raise UsageError("ner and nerd share the key `entities`; merge them one at a time")
+    check_output(output, files)
 
     systems = [read(path) for path in files]
     names = (
@@ -67,6 +69,7 @@ def merge(
         name: merging.merge(SUBTASKS[name], [s.answers(SUBTASKS[name]) for s in systems], needed)
         for name in names
     }
-    reports.write_bytes(encode(merged), output)
+    with writing(output) as stream:
+        stream.write(encode(merged))
     for name, answers in merged.items():
         log.info("%s: %d items in %d abstracts", name, sum(map(len, answers.values())), len(pmids))

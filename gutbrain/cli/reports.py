@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from gutbrain.cli.streams import writing
 from gutbrain.errors import UsageError
-from gutbrain.files import replacing
 from gutbrain.task.subtasks import SUBTASKS
 
 Subtasks = Annotated[
@@ -36,16 +36,9 @@ def wants_tables(as_json: bool, output: Path | None = None) -> bool:
     return not as_json and output is None and sys.stdout.isatty()
 
 
-def write_bytes(data: bytes, output: Path | None) -> None:
-    if output is None:
-        typer.echo(data, nl=False)
-    else:
-        with replacing(output) as scratch:
-            scratch.write_bytes(data)
-
-
 def write_json(value: Any, output: Path | None = None) -> None:
-    write_bytes(json.dumps(value, indent=2).encode() + b"\n", output)
+    with writing(output) as stream:
+        print(json.dumps(value, indent=2), file=stream)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

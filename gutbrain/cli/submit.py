@@ -137,7 +137,9 @@ def _from_files(paths: list[Path], asked: list[str], edition: int) -> dict[str, 
     from gutbrain.formats.predictions import best_for, read
 
     files = [read(path) for path in paths]
-    held = [name for name in SUBTASKS if any(name in file.subtasks for file in files)]
+    # By fields, since tm-re and m-re are one answer under two names.
+    shapes = {SUBTASKS[name].fields for file in files for name in file.subtasks}
+    held = [name for name, subtask in SUBTASKS.items() if subtask.fields in shapes]
     chosen = {
         name: best_for(SUBTASKS[name], files)
         for name in asked or _of_edition(held, edition, "the input")
@@ -151,11 +153,7 @@ def _from_files(paths: list[Path], asked: list[str], edition: int) -> dict[str, 
 def _articles(paths: list[Path]) -> dict[str, "Document"]:
     from gutbrain.formats import read
 
-    articles: dict[str, Document] = {}
-    for document in read(paths):
-        first = articles.setdefault(document.id, document)
-        if (first.title, first.abstract) != (document.title, document.abstract):
-            raise GutbrainError(f"the articles give two different texts for PMID {document.id}")
+    articles = {document.id: document for document in read(paths)}
     if not articles:
         raise GutbrainError(f"no articles in {', '.join(map(str, paths))}")
     return articles

@@ -1,9 +1,8 @@
 """Prediction and gold files, read as answers to subtasks."""
 
+import io
 import logging
 import re
-import stat
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from gutbrain.errors import GutbrainError, UsageError
+from gutbrain.formats.source import STDIN, Malformed, opened
 from gutbrain.task.records import MAX_BYTES, TOO_LARGE, decode, faults
 from gutbrain.task.scoring import Answers
 from gutbrain.task.subtasks import SUBTASKS, Item, Subtask
@@ -124,10 +124,10 @@ def best_for(subtask: Subtask, files: Sequence[PredictionFile]) -> PredictionFil
 
 def kind_of(path: Path) -> Literal["articles", "predictions", "corpus"]:
     """Told by how the file starts. A corpus file has text, and labels that name their annotator."""
-    if str(path) == "-" or not stat.S_ISREG(path.stat().st_mode):
+    if path == STDIN or path.is_dir() or path.is_fifo():  # A pipe can be read only once.
         return "articles"
-    with path.open("rb") as file:
-        start = file.read(2**20)
+    with opened(path) as source:
+        start = source.start
     if not _A_LIST.search(start):
         return "articles"
     return "corpus" if re.search(rb'"annotator"\s*:\s*"[^"]', start) else "predictions"
@@ -135,13 +135,18 @@ def kind_of(path: Path) -> Literal["articles", "predictions", "corpus"]:
 
 def read(path: Path) -> PredictionFile:
     """The task's JSON, or JSON Lines with a `pmid` on each line. `-` is standard input."""
-    if str(path) != "-" and path.stat().st_size > MAX_BYTES:
-        raise GutbrainError(f"{path}: {TOO_LARGE}")
-    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    try:
-        records = _lines(data) if _is_lines(data) else decode(data)
-    except ValueError as error:
-        raise GutbrainError(f"{path}: {error}") from error
+    with opened(path) as source:
+        buffer = io.BytesIO()
+        while chunk := source.read(2**20):
+            source.end_record()  # The limit here is on the whole file.
+            buffer.write(chunk)
+            if buffer.tell() > MAX_BYTES:
+                raise Malformed(TOO_LARGE)
+        data = buffer.getvalue()
+        try:
+            records = _lines(data) if _is_lines(data) else decode(data)
+        except ValueError as error:
+            raise Malformed(error) from error
     if not isinstance(records, dict) or not all(isinstance(r, dict) for r in records.values()):
         raise GutbrainError(f"{path}: expected an object with an object for each PMID")
     file = PredictionFile(path, records)
@@ -152,7 +157,7 @@ def read(path: Path) -> PredictionFile:
 
 def _is_lines(data: bytes) -> bool:
     try:
-        first = decode(data.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0])
+        first = decode(data.lstrip().partition(b"\n")[0])
     except ValueError:
         return False
     return isinstance(first, dict) and "pmid" in first

@@ -39,14 +39,14 @@ def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-def encode(answers: Mapping[str, Answers]) -> bytes:
+def encode(answers: Mapping[str, Answers]) -> str:
     """A prediction file of answers by subtask: ASCII, so that it reads alike in any locale."""
     records: dict[str, dict[str, Any]] = {}
     for name, by_pmid in answers.items():
         subtask = SUBTASKS[name]
         for pmid, items in by_pmid.items():
             records.setdefault(pmid, {})[subtask.key] = [subtask.record(item) for item in items]
-    return json.dumps(records, indent=1).encode() + b"\n"
+    return json.dumps(records, indent=1) + "\n"
 
 
 def faults(item: Any, fields: Sequence[str]) -> Iterator[tuple[str, str]]:

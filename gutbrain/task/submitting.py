@@ -71,7 +71,7 @@ class Entry:
         for subtask, by_pmid in answers.items():
             name = self.name(subtask)
             new[f"{name}/"] = b""
-            new[f"{name}/{name}.json"] = encode({subtask: by_pmid})
+            new[f"{name}/{name}.json"] = encode({subtask: by_pmid}).encode()
             new[f"{name}/{name}.meta"] = write_meta([*name.meta_ids, *about])
         for warning in self._check(new, articles):
             log.warning("warning: %s", warning)
@@ -80,9 +80,9 @@ class Entry:
             self._check(members, None)
             with replacing(self.path) as scratch:
                 write_members(scratch, members)
-        for heading, text in zip(HEADINGS[-len(about) :], about, strict=True):
-            if text == NOT_STATED:
-                log.warning("warning: the .meta says %r under %r", NOT_STATED, heading)
+        sections = zip(HEADINGS[-len(about) :], about, strict=True)
+        if blank := [heading for heading, text in sections if text == NOT_STATED]:
+            log.warning("warning: the .meta says %r under: %s", NOT_STATED, "; ".join(blank))
         return [self.name(subtask) for subtask in answers]
 
     def _check(self, members: Members, articles: Articles | None) -> list[str]:
