@@ -58,7 +58,7 @@ def _annotated(document: Document, record: dict[str, Any]) -> Document:
 
 
 def _mention(document: Document, item: dict[str, Any], prefix: str = "") -> Mention:
-    location, start, last, text, label = (item[prefix + key] for key in SUBTASKS["ner"].fields)
+    start, last, location, text, label = (item[prefix + key] for key in SUBTASKS["ner"].fields)
     _check(document, "location", location, LOCATIONS)
     _check(document, "label", label, LABELS)
     found = document.text(location)[start : last + 1]
