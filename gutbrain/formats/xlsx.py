@@ -25,17 +25,16 @@ def read(source: Source) -> Iterator[Fields]:
             found = True
             yield from table.articles(header, body, source)
         elif first := next(body, None):
-            others.append((name, first[1][0]))
-    for name, corner in others:
-        if found:
-            log.warning("%s: skipped sheet %r, with no title or abstract column", source.name, name)
-        elif table.header_fields(corner.split("|")):
-            raise Malformed(
-                "this is a `|`-separated file that a spreadsheet has split in the wrong places; "
-                "use the CSV or JSON original"
-            )
+            if len(table.header_fields(first[1][0].split("|"))) > 1:
+                raise Malformed(
+                    f"sheet {name!r} is a `|`-separated file that a spreadsheet has split in the "
+                    "wrong places; use the CSV or JSON original"
+                )
+            others.append(name)
     if not found:
         raise Malformed("no sheet has a column headed title or abstract")
+    for name in others:
+        log.warning("%s: skipped sheet %r, with no title or abstract column", source.name, name)
 
 
 def sheets(source: Source) -> Iterator[tuple[str, Iterator[table.Row]]]:
