@@ -1,5 +1,6 @@
 """The frozen records that every reader, model and writer shares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,3 +59,15 @@ class Document:
         self, location: Location, start: int, end: int, label: str, score: float = 1.0
     ) -> Mention:
         return Mention(location, start, end, self.text(location)[start:end], label, score)
+
+
+def without_overlaps(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
+    """In reading order. Of two that overlap the higher score stays, then the longer one."""
+    taken: dict[Location, set[int]] = {location: set() for location in LOCATIONS}
+    kept = []
+    for mention in sorted(mentions, key=lambda m: (-m.score, m.start - m.end, m.position, m.label)):
+        characters = range(mention.start, mention.end)
+        if taken[mention.location].isdisjoint(characters):
+            taken[mention.location].update(characters)
+            kept.append(mention)
+    return tuple(sorted(kept, key=lambda mention: mention.position))

@@ -20,6 +20,11 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def combined(*parts: object) -> str:
+    """One hash of several plain values."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
 class Model(Protocol):
     def annotate(self, document: Document) -> Document:
         """The document with this model's scored annotations in place of any that it had.
@@ -65,7 +70,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(msgspec.json.encode([self.files, self.thresholds])).hexdigest()
+        return combined(self.files, self.thresholds)
 
     @property
     def description(self) -> Description:

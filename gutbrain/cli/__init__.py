@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from gutbrain.cli import corpus, evaluate, fetch, run, submit, train
+from gutbrain.cli import corpus, ensemble, evaluate, fetch, run, submit, train
 from gutbrain.errors import GutbrainError, UsageError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 for commands in (run, evaluate, submit, fetch, train):
     app.add_typer(commands.app)
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(ensemble.app, name="ensemble")
 
 
 def main() -> None:
@@ -32,6 +33,8 @@ def main() -> None:
     try:
         app(prog_name="gutbrain")
     except (GutbrainError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        log.error("gutbrain: %s", f"{error.filename}: {error.strerror}" if named else error)
+        if isinstance(error, OSError) and error.filename:
+            log.error("gutbrain: %s: %s", error.filename, error.strerror)
+        else:
+            log.error("gutbrain: %s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)

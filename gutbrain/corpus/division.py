@@ -1,7 +1,7 @@
 """The corpus divided into what may be trained on and what is held out."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from gutbrain.corpus.layout import tier_files
@@ -45,3 +45,11 @@ def held_out_documents(folder: Path, pmids: Collection[str]) -> list[Document]:
     if missing:
         log.warning("The corpus lacks %d of the %d validation abstracts.", len(missing), len(pmids))
     return found
+
+
+def check_unseen(
+    model: object, trained_on: Mapping[str, Collection[str]], held_out: Iterable[Document]
+) -> None:
+    """Settings chosen on abstracts that a model has learned would be badly wrong."""
+    if seen := {document.id for document in held_out} & set().union(*trained_on.values()):
+        raise GutbrainError(f"{model}: was trained on {len(seen)} of the validation abstracts")

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from gutbrain.document import Document, Mention
+from gutbrain.errors import UsageError
 from gutbrain.joint.arrays import Array, Inputs
-from gutbrain.joint.lexicon import LexiconBuilder
+from gutbrain.joint.lexicon import Lexicon, LexiconBuilder
 from gutbrain.joint.network import JointNetwork
 from gutbrain.joint.pairs import LEGAL, candidate_pairs
 from gutbrain.joint.spans import WIDEST, candidate_spans, encoder_inputs
@@ -22,6 +23,7 @@ from gutbrain.schema import LABELS, PREDICATES, TRIPLES
 from gutbrain.text.subwords import Subwords
 from gutbrain.text.words import Words
 from gutbrain.training.encoders import load_encoder, longest_input
+from gutbrain.training.placing import bio_tags, place_mentions
 from gutbrain.training.recipe import Count, Recipe, Section, Share
 
 
@@ -90,10 +92,13 @@ class JointLearner:
     def __init__(
         self, recipe: Recipe, corpus: Sequence[tuple[Document, float]], start: Path | None
     ) -> None:
+        if not corpus:
+            raise UsageError("the recipe gives the joint model no abstracts to train on")
         self.settings = recipe.model_settings(Settings)
         self.dropped: Counter[str] = Counter()
         self._lexicons = LexiconBuilder(((Words(d), weight) for d, weight in corpus), WIDEST)
         self._annotators = sorted({document.annotator for document, _ in corpus})
+        self._inherited = Lexicon.load(start / "lexicon.json").entries if start else {}
         if start:
             joint, self._tokenizer = load_network(start)
         else:
@@ -116,40 +121,15 @@ class JointLearner:
             return []
         matches = self._lexicons.without(words, weight).matches(words)
         spans = candidate_spans(words, matches)
-        placed = self._place(words)
-        tags = np.zeros(len(words), np.int64)
+        placed = place_mentions(words, self.dropped, WIDEST, within_sentence=True)
+        tags = bio_tags(placed, len(words))
         span_labels = np.full(len(spans["ranges"]), len(LABELS))
         for mention, (first, past) in placed.items():
-            label = LABELS.index(mention.label)
-            tags[first:past] = 2 * label + 2
-            tags[first] -= 1
-            span_labels[(spans["ranges"] == (first, past)).all(-1)] = label
+            span_labels[(spans["ranges"] == (first, past)).all(-1)] = LABELS.index(mention.label)
         windows = list(encoder_inputs(words, matches, self._subwords))
         annotator = self._annotators.index(document.annotator)
         relations = self._relations(words, placed)
         return [Example(weight, annotator, windows, tags, spans, span_labels, relations)]
-
-    def _place(self, words: Words) -> dict[Mention, tuple[int, int]]:
-        """The words of each mention. One that decoding cannot give back is still of some use."""
-        placed = {}
-        reached = 0
-        for mention in sorted(words.document.mentions, key=lambda mention: mention.position):
-            first, past = words.span(mention)
-            if first < reached:
-                self.dropped["entity overlaps another"] += 1
-                continue
-            if (
-                first == past
-                or words.mention(first, past, mention.label).position != mention.position
-            ):
-                self.dropped["entity does not end at word boundaries"] += 1
-            elif past - first > WIDEST:
-                self.dropped[f"entity has over {WIDEST} words"] += 1
-            elif words.sentences[first] != words.sentences[past - 1]:
-                self.dropped["entity crosses a sentence end"] += 1
-            if first < past:
-                placed[mention], reached = (first, past), past
-        return placed
 
     def _relations(
         self, words: Words, placed: dict[Mention, tuple[int, int]]
@@ -185,5 +165,7 @@ class JointLearner:
         for head in (joint.spans.head, joint.pairs.head):
             head.settle()
         save_network(joint, self._tokenizer, folder)
-        self._lexicons.lexicon().save(folder / "lexicon.json")
+        Lexicon({**self._inherited, **self._lexicons.lexicon().entries}).save(
+            folder / "lexicon.json"
+        )
         (folder / "joint.json").write_text(json.dumps({"window": self._window}))

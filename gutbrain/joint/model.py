@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from gutbrain.document import Document, Mention, Relation
+from gutbrain.document import Document, Mention, Relation, without_overlaps
 from gutbrain.joint.arrays import Array, Inputs, Part
 from gutbrain.joint.lexicon import Lexicon
 from gutbrain.joint.pairs import LEGAL, candidate_pairs
@@ -56,24 +56,19 @@ class JointModel:
 
     def _mentions(self, words: Words, matches: Matches, states: Array) -> Iterator[Mention]:
         spans, chances = self._likely_spans(candidate_spans(words, matches), states)
-        taken = np.zeros(len(words), bool)
-        chosen = []
-        for row in np.argsort(-chances.max(-1), kind="stable"):
-            if not taken[slice(*spans[row])].any():
-                taken[slice(*spans[row])] = True
-                chosen.append(row)
-        chosen.sort()
-
+        candidates = {
+            words.mention(first, past, LABELS[row.argmax()], float(row.max())): row
+            for (first, past), row in zip(spans.tolist(), chances, strict=True)
+        }
+        chosen = without_overlaps(candidates)
         # Annotators give a string one label throughout an abstract, so its repeats vote.
-        strings = [" ".join(words.texts[slice(*spans[row])]).lower() for row in chosen]
         votes: dict[str, Array] = defaultdict(lambda: np.zeros(len(LABELS)))
-        for string, row in zip(strings, chosen, strict=True):
-            votes[string] += chances[row]
-        for string, row in zip(strings, chosen, strict=True):
-            label = votes[string].argmax()
-            score = chances[row].sum() * votes[string][label] / votes[string].sum()
-            first, past = spans[row].tolist()
-            yield words.mention(first, past, LABELS[label], round(float(score), 4))
+        for mention in chosen:
+            votes[mention.text.lower()] += candidates[mention]
+        for mention in chosen:
+            tally = votes[mention.text.lower()]
+            score = candidates[mention].sum() * tally.max() / tally.sum()
+            yield replace(mention, label=LABELS[tally.argmax()], score=round(float(score), 4))
 
     def _likely_spans(self, candidates: Inputs, states: Array) -> tuple[Array, Array]:
         """The spans that may be mentions, and each one's chance of each label."""

@@ -11,6 +11,7 @@ from gutbrain.joint.arrays import VALUES
 from gutbrain.joint.pairs import MENTION_FEATURES, PAIR_FEATURES
 from gutbrain.joint.spans import SPAN_FEATURES, WORD_FEATURES
 from gutbrain.schema import LABELS, PREDICATES
+from gutbrain.training.placing import TAGS
 
 
 def range_means(rows: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
@@ -160,4 +161,4 @@ class JointNetwork(nn.Module):
         self.spans = SpanClassifier(width, size)
         self.pairs = PairClassifier(width, size)
         #: BIO tags: an auxiliary loss, unused once trained.
-        self.tags = nn.Linear(width, 2 * len(LABELS) + 1)
+        self.tags = nn.Linear(width, len(TAGS))

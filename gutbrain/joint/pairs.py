@@ -113,7 +113,7 @@ def _starts_list(words: Words, spans: Array, labels: Array) -> list[bool]:
 
 
 def _bracketing(words: Words, spans: Array) -> Sequence[int]:
-    """Whether a mention is inside brackets, fills them as an abbreviation does, or precedes them."""
+    """Whether a mention is in brackets, fills them like an abbreviation, or precedes them."""
     depth = _count_before(words, "([") - _count_before(words, ")]")
     opening = np.searchsorted(words.sentences, words.sentences)
     padded = [*words.texts, ""]

@@ -23,7 +23,8 @@ def save_network(network: JointNetwork, tokenizer: Any, folder: Path) -> None:
 
 def load_network(folder: Path) -> tuple[JointNetwork, Any]:
     weights = load_file(folder / WEIGHTS)
-    pretrained = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder))
+    config = transformers.AutoConfig.from_pretrained(folder)
+    pretrained = transformers.AutoModel.from_config(config)  # type: ignore[no-untyped-call]
     network = JointNetwork(pretrained, len(weights["spans.head.offset"]))
     network.load_state_dict(weights)
     return network.eval(), transformers.AutoTokenizer.from_pretrained(folder)

@@ -1,5 +1,6 @@
 """The kinds of model that a recipe can name. Each is imported only when asked for."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,10 +18,11 @@ def train_extra(purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise GutbrainError(
-            f"{purpose} needs {error.name}, from the train extra: "
-            'run pip install ".[train]" in a clone of gutbrain'
-        ) from error
+        missing = (error.name or "").partition(".")[0]
+        cure = 'run pip install ".[train]" in a clone of gutbrain'
+        if missing == "scispacy" and sys.version_info >= (3, 13):
+            cure += ", with Python 3.11 or 3.12: scispaCy supports none newer"
+        raise GutbrainError(f"{purpose} needs {missing}, from the train extra: {cure}") from error
 
 
 def check_device(device: str) -> None:
@@ -44,6 +46,14 @@ def open_model(kind: str, runtime: str, folder: Path, device: str) -> Model:
                 from gutbrain.joint.weights import torch_parts
 
                 return JointModel(folder, torch_parts(folder, device))
+            case "tagger":
+                from gutbrain.ner.tagger import Tagger
+
+                return Tagger(folder, device)
+            case "gliner":
+                from gutbrain.ner.gliner import Gliner
+
+                return Gliner(folder, device)
     raise GutbrainError(f"{folder}: unknown kind of model {kind!r}; upgrade gutbrain")
 
 
@@ -56,4 +66,12 @@ def new_learner(
             from gutbrain.joint.learner import JointLearner
 
             return JointLearner(recipe, corpus, start)
+        case "tagger":
+            from gutbrain.ner.tagger import TaggerLearner
+
+            return TaggerLearner(recipe, start)
+        case "gliner":
+            from gutbrain.ner.gliner import GlinerLearner
+
+            return GlinerLearner(recipe, start)
     raise UsageError(f"the recipe names an unknown model, {recipe.model!r}")

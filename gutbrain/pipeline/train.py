@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from gutbrain.corpus.division import held_out_documents, training_tiers
+from gutbrain.corpus.division import check_unseen, held_out_documents, training_tiers
 from gutbrain.corpus.layout import tier_files
 from gutbrain.corpus.splits import validation_pmids
 from gutbrain.document import Document
@@ -42,11 +42,12 @@ def train(
         from gutbrain.training.trainer import fit, plan
     check_device(device)
     parent = _parent(init_from, recipe) if init_from else None
-    if parent:
-        recipe = msgspec.structs.replace(recipe, encoder=parent.recipe["encoder"])
     files = _files(recipe, corpus, extra_tiers or {})
     held_out = held_out_documents(corpus, validation or validation_pmids())
     held_out_ids = [document.id for document in held_out]
+    if parent:
+        check_unseen(init_from, parent.training_pmids, held_out)
+        recipe = msgspec.structs.replace(recipe, encoder=parent.recipe["encoder"])
     run = [recipe, list(map(digest, files.values())), held_out_ids, parent and parent.fingerprint]
     signature = msgspec.json.encode(run)
     _check_output(output, signature)

@@ -14,13 +14,16 @@ _SMOOTHING = 0.05
 
 
 def choose_thresholds(
-    subtasks: Iterable[str], predicted: Sequence[Document], gold: Sequence[Document]
+    subtasks: Iterable[str],
+    predicted: Sequence[Document],
+    gold: Sequence[Document],
+    fixed: Mapping[str, float] | None = None,
 ) -> dict[str, float]:
-    """The thresholds with the best strict F1. `ner` must come first: relations depend on it.
+    """The thresholds with the best strict F1. `ner` is first or fixed: relations depend on it.
 
     On a few dozen abstracts the curve is jagged, so the peak is taken after smoothing.
     """
-    chosen: dict[str, float] = {}
+    chosen = dict(fixed or {})
     kernel = np.exp(-0.5 * ((_GRID[:, None] - _GRID) / _SMOOTHING) ** 2)
     for name in subtasks:
         truth = _truth(name, gold)

@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from gutbrain.document import LOCATIONS, Document, Location, Mention
 
 # Named tags only: the `<` of `p<0.05` is text.
 INLINE_TAG = re.compile(r"<(/?)(i|b|u|sub|sup|em|strong)>", re.IGNORECASE)
+Splitter = Callable[[str], Iterable[tuple[int, int]]]
+
 _WORD = re.compile(r"[^\W_]+|\S")
 _STOP = re.compile(r"""(\w{0,8})[.!?]["'”’)\]]{0,3}(\s*)(?=["'“‘(\[]?(\w\w?))|\n[^\S\n]*\n""")
 _ABBREVIATIONS = frozenset("al approx bv ca cf cv dr fig no sp spp ssp st str subsp var vs".split())
@@ -33,13 +35,18 @@ def sentence_starts(text: str) -> Iterator[int]:
             yield stop.end()
 
 
+def runs(text: str) -> Iterator[tuple[int, int]]:
+    """The offsets of runs of letters and digits, and of single symbols."""
+    return (word.span() for word in _WORD.finditer(text))
+
+
 class Words:
-    """Runs of letters and digits, and single symbols, of the title and then the abstract.
+    """The words of the title and then the abstract, as `split` finds them outside the tags.
 
     The attributes are parallel lists. A span of words is a pair (first, past the last).
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, split: Splitter = runs) -> None:
         self.document = document
         self.texts: list[str] = []
         self.locations: list[Location] = []
@@ -48,23 +55,22 @@ class Words:
         self.sentences: list[int] = []
         self.glued: list[bool] = []
         for location in LOCATIONS:
-            self._read(location)
+            self._read(location, split)
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def _read(self, location: Location) -> None:
+    def _read(self, location: Location, split: Splitter) -> None:
         source = self.document.text(location)
         text = blank_tags(source)
         boundaries = sentence_starts(text)
         boundary, previous = 0, None
         sentence = self.sentences[-1] if self.sentences else -1
-        for word in _WORD.finditer(text):
-            start, end = word.span()
+        for start, end in split(text):
             sentence += start >= boundary
             while start >= boundary:
                 boundary = next(boundaries, len(text))
-            self.texts.append(word[0])
+            self.texts.append(text[start:end])
             self.locations.append(location)
             self.starts.append(start)
             self.ends.append(end)

@@ -29,7 +29,10 @@ def load_encoder(name: str, kind: Any = transformers.AutoModel, **options: Any) 
         for key in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, key):
                 setattr(config, key, 0.0)
-        network = kind.from_pretrained(name, config=config, dtype="float32")
+        # A checkpoint that was tuned for other labels gets a new output layer.
+        network = kind.from_pretrained(
+            name, config=config, dtype="float32", ignore_mismatched_sizes=True
+        )
         return network, transformers.AutoTokenizer.from_pretrained(name)
 
 

@@ -1,5 +1,6 @@
 """A recipe: the model to train, its settings, and the schedule over the corpus's tiers."""
 
+import shlex
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,23 +27,27 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Stage(Section, frozen=True):
     #: Tiers that the corpus lacks are passed over, so one recipe serves both editions.
     tiers: tuple[str, ...]
+    #: The stage ends after this many passes over its tiers, or this many steps, whichever is first.
     epochs: Annotated[int, msgspec.Meta(ge=0)]
+    steps: Count | None = None
 
 
 class Recipe(Section, frozen=True):
     model: str
     encoder: str
     stages: tuple[Stage, ...]
-    tier_weights: dict[str, Positive]
-    batch_size: Count
-    learning_rate: Positive
-    head_learning_rate: Positive
+    tier_weights: dict[str, Positive] = {}
+    batch_size: Count = 8
+    learning_rate: Positive = 5e-5
+    head_learning_rate: Positive = 1e-3
     warmup: Share = 0.06
     weight_decay: Share = 0.01
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 0
     checkpoint_seconds: Annotated[float, msgspec.Meta(ge=0)] = 120.0
     #: Read by the model.
     settings: dict[str, Any] = {}
+    #: The arguments of `gutbrain train` that give this recipe.
+    arguments: str = ""
 
     def __post_init__(self) -> None:
         if unknown := {tier for stage in self.stages for tier in stage.tiers} - set(
@@ -57,8 +62,14 @@ class Recipe(Section, frozen=True):
             raise UsageError(f"recipe settings: {error}") from error
 
 
-def load_recipe(name: str, assignments: Iterable[str] = (), **overrides: object) -> Recipe:
-    """Read a packaged recipe or a TOML file, then apply `key=value` assignments and overrides."""
+def load_recipe(
+    name: str,
+    assignments: Iterable[str] = (),
+    *,
+    encoder: str | None = None,
+    seed: int | None = None,
+) -> Recipe:
+    """Read a packaged recipe or a TOML file, then apply `key=value` assignments."""
     path = PACKAGED.get(name, Path(name))
     if not path.is_file():
         raise UsageError(f"{name}: neither a recipe ({', '.join(PACKAGED)}) nor a file")
@@ -66,9 +77,15 @@ def load_recipe(name: str, assignments: Iterable[str] = (), **overrides: object)
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise GutbrainError(f"{path}: not valid TOML: {error}") from error
+    arguments = [name]
     for assignment in assignments:
         _assign(table, assignment)
-    table |= {key: value for key, value in overrides.items() if value is not None}
+        arguments += ["--set", assignment]
+    for key, value in {"encoder": encoder, "seed": seed}.items():
+        if value is not None:
+            table[key] = value
+            arguments += [f"--{key}", str(value)]
+    table["arguments"] = shlex.join(arguments)
     try:
         return msgspec.convert(table, Recipe)
     except msgspec.ValidationError as error:

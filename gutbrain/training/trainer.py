@@ -24,13 +24,16 @@ log = logging.getLogger(__name__)
 def plan(recipe: Recipe, tiers: Mapping[str, Sequence[Any]]) -> list[list[Any]]:
     """Every batch of the run. The seed fixes them, so a resumed run needs only a step number."""
     shuffler = random.Random(recipe.seed)
-    batches = []
+    batches: list[list[Any]] = []
     for stage in recipe.stages:
         examples = [example for tier in stage.tiers for example in tiers.get(tier, ())]
+        before = len(batches)
         for _ in range(stage.epochs):
             shuffler.shuffle(examples)
             starts = range(0, len(examples), recipe.batch_size)
             batches += [examples[start : start + recipe.batch_size] for start in starts]
+        if stage.steps:
+            del batches[before + stage.steps :]
     return batches
 
 

@@ -1,0 +1,70 @@
+"""`gutbrain ensemble`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gutbrain.cli import reports
+from gutbrain.cli.merge import merge
+from gutbrain.cli.options import AsJson, CorpusPath, Device, Validation
+from gutbrain.corpus.layout import corpus_folder
+from gutbrain.errors import UsageError
+from gutbrain.model import MANIFEST
+
+app = typer.Typer(help="Combine models, or their predictions.", no_args_is_help=True)
+
+
+@app.command()
+def fit(
+    models: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help='Trained folders, or "packaged".', show_default="packaged, and all in runs/"
+        ),
+    ] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The ensemble file.")] = Path(
+        "ensembles/fitted.toml"
+    ),
+    relations: Annotated[str, typer.Option(help="The relation model.")] = "packaged",
+    corpus: CorpusPath = None,
+    validation: Validation = None,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Learn which members decide each category, on the validation split."""
+    from gutbrain.formats import read_pmids
+    from gutbrain.pipeline.fit import fit_ensemble
+
+    trained = [str(path.parent) for path in sorted(Path("runs").glob(f"*/{MANIFEST}"))]
+    members = models or ["packaged", *trained]
+    if len(set(members)) < 2:
+        raise UsageError("an ensemble needs two or more models: name them, or train some in runs/")
+    table = fit_ensemble(
+        members,
+        corpus_folder(corpus),
+        output,
+        relations=relations,
+        validation=read_pmids(validation) if validation else None,
+        device=device,
+    )
+    if as_json:
+        reports.write_json(table)
+        return
+    reports.print_table(
+        f"{output}: F1 on the validation split",
+        ["category", "mentions", *table[0].member_f1, "ensemble", "decided by"],
+        [
+            [
+                row.label,
+                row.mentions,
+                *row.member_f1.values(),
+                row.ensemble_f1,
+                str(row.route or ""),
+            ]
+            for row in table
+        ],
+    )
+
+
+app.command()(merge)

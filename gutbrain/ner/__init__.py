@@ -1,0 +1,1 @@
+"""The entity models of the Graphwise system of GutBrainIE 2025."""

@@ -1,0 +1,94 @@
+"""From trained models and the validation split to an ensemble file."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from gutbrain.corpus.division import check_unseen, held_out_documents
+from gutbrain.corpus.splits import validation_pmids
+from gutbrain.ensemble.fit import Trial, entities, everywhere, f1, fit_routes
+from gutbrain.ensemble.routing import PACKAGED, Member, Route, Routing
+from gutbrain.errors import UsageError
+from gutbrain.model import Manifest, RelationModel
+from gutbrain.pipeline.loading import load, model_folder
+from gutbrain.schema import LABELS
+from gutbrain.task.thresholds import choose_thresholds
+
+
+@dataclass(frozen=True)
+class Category:
+    """How one label, or `all`, fares on the validation split."""
+
+    label: str
+    mentions: int
+    member_f1: dict[str, float]
+    ensemble_f1: float
+    route: Route | None
+
+
+def fit_ensemble(
+    models: Sequence[str],
+    corpus: Path,
+    output: Path,
+    *,
+    relations: str = PACKAGED,
+    validation: Sequence[str] | None = None,
+    device: str = "cpu",
+) -> list[Category]:
+    """Write the ensemble of `models` to `output`. Each is a trained folder, or "packaged"."""
+    names = _names([*models, relations])
+    gold = held_out_documents(corpus, validation or validation_pmids())
+    members = {}
+    for model, name in names.items():
+        manifest = Manifest.load(model_folder(model, Path()))
+        check_unseen(model, manifest.training_pmids, gold)
+        members[name] = _member(model, manifest, output)
+    extractors = {name: load(model, device=device) for model, name in names.items()}
+    relater = extractors[names[relations]]
+    if not isinstance(relater.model, RelationModel):
+        raise UsageError(f"--relations {relations}: this model finds only entities")
+
+    deciders = list(dict.fromkeys(names[model] for model in models))
+    documents = tqdm(gold, desc="reading", unit="abstract", disable=None)
+    trial = Trial(gold, [{name: extractors[name](d) for name in deciders} for d in documents])
+    routes = fit_routes(trial, deciders)
+    related = list(map(relater.model.relate, trial.documents(routes)))
+    subtasks = [name for name in relater.thresholds if name != "ner"]
+    thresholds = choose_thresholds(subtasks, related, gold, {"ner": 0.0})
+    Routing(
+        format_version=1,
+        relations=names[relations],
+        thresholds={name: thresholds[name] for name in subtasks},
+        members=members,
+        routes=routes,
+    ).save(output)
+
+    truth, together = entities(gold), trial.found(routes)
+    alone = {name: trial.found(everywhere(Route("route", (name,)))) for name in deciders}
+    table = []
+    for label in (*LABELS, "all"):
+        wanted, *found = (
+            {item for item in items if label in ("all", item[-1])}
+            for items in (truth, together, *alone.values())
+        )
+        scores = [f1(items, wanted) for items in found]
+        member_f1 = dict(zip(alone, scores[1:], strict=True))
+        table.append(Category(label, len(wanted), member_f1, scores[0], routes.get(label)))
+    return table
+
+
+def _names(models: Sequence[str]) -> dict[str, str]:
+    """Each member is named after its folder, or its whole path where folders share a name."""
+    short = {model: Path(model).name or model for model in models}
+    return short if len(set(short.values())) == len(short) else {model: model for model in models}
+
+
+def _member(model: str, manifest: Manifest, output: Path) -> Member:
+    if model == PACKAGED:
+        return Member(PACKAGED)
+    return Member(
+        Path(os.path.relpath(model, output.parent)).as_posix(), manifest.recipe["arguments"]
+    )
