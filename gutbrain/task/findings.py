@@ -30,7 +30,9 @@ class Finding:
     is_warning: bool = False
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.message}"
+        """One printable line, whatever the names in a stranger's zip hold."""
+        line = f"{self.where}: {self.message}"
+        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
 
 
 def check_meta(where: str, data: bytes, name: RunName | None) -> Iterator[Finding]:

@@ -82,5 +82,6 @@ def read_meta(text: str) -> dict[str, str]:
     """The answer under each heading that is there."""
     headings = {heading.lower(): heading for heading in HEADINGS}
     pattern = rf"^- *({'|'.join(map(re.escape, HEADINGS))}):?"
-    _, *parts = re.split(pattern, "\n".join(text.splitlines()), flags=re.M | re.I | re.A)
+    text = "\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines())
+    _, *parts = re.split(pattern, text, flags=re.M | re.I | re.A)
     return {headings[h.lower()]: a.strip() for h, a in zip(parts[::2], parts[1::2], strict=True)}

@@ -75,7 +75,7 @@ def _check_file(path: Path, edition: int | None, articles: Articles | None) -> I
         edition = edition or _likeliest_edition([(name, data)])
         subtask = subtasks_of(edition).get(name.task)
         yield from _check_name(path.name, name, edition)
-    if path.suffix == ".meta":
+    if path.suffix.lower() == ".meta":
         yield from check_meta(path.name, data, name)
     else:
         yield from check_predictions(path.name, data, subtask, articles, edition)

@@ -88,6 +88,11 @@ def test_every_broken_rule_is_named_at_once(cli, pack):
     assert all(rule in line for rule, line in zip(expected, lines, strict=True))
 
 
+def test_a_finding_is_one_line(pack):
+    [finding] = validate(pack(run() | {"two\nlines": b""}))
+    assert str(finding).startswith("two\\nlines: ")
+
+
 def test_the_edition_decides_what_t621_holds(pack):
     meta = META.replace(b"6.1", b"6.2.1")
     members = run("Us_T621_a", {"1": {"mention_level_relations": []}}, meta)
