@@ -73,7 +73,7 @@ def records(source: Source) -> Iterator[Fields]:
         return medline.read(source)
     if re.search(r"^TY  -", head, re.M):
         return ris.read(source)
-    if re.match(r"(\s|#.*\n)*[^|\t\n]+\|[ta]\|", head):
+    if re.search(r"(\A[^|\t\n]+|^[^|\s]+)\|[ta]\|", head, re.M):
         return pubtator.read(source)
     if is_table or suffix in table.SUFFIXES:
         return table.read(source)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -35,7 +36,7 @@ EXTRAS = ("doi", "mesh_terms", "publication_types", "retracted")
 
 # A spreadsheet may add a decimal point, or group the digits.
 _PMID = re.compile(r"(?:PMID:?\s*)?(\d+|\d{1,3}(?:[,.'’\s]\d{3})+)(?:[.,]00?)?", re.I)
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
+_EXPONENT = re.compile(r"(\d)[.,](\d+)E\+(\d\d?)", re.I)
 _DOI = re.compile(r"10\.[\d.]+/\S+")
 _BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
 
@@ -58,9 +59,11 @@ def recognised(record: Mapping[str, Any]) -> Fields:
 
 def parse_pmid(value: object) -> str:
     """The PMID that a value spells, or "" if it is something else."""
-    text = str(value).strip()
-    if _ROUNDED.fullmatch(text):
-        raise Malformed(f"a spreadsheet has rounded the PMID {text}; format that column as text")
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    if short := _EXPONENT.fullmatch(text):
+        if len(short[2]) != int(short[3]):
+            raise Malformed(f"a spreadsheet has rounded the PMID {text}; format the column as text")
+        return short[1] + short[2]
     match = _PMID.fullmatch(text)
     return re.sub(r"\D", "", match[1]) if match else ""
 
@@ -83,7 +86,7 @@ def to_document(fields: Fields) -> Document:
     types = _list(fields, "publication_types")
     return Document(
         parse_pmid(fields.get("pmid"))
-        or next((name for name in given if not is_blank(name)), "")
+        or next(filter(None, given), "")
         or (f"doi-{digest(doi.lower())}" if doi else f"text-{digest(title, abstract)}"),
         title,
         abstract,

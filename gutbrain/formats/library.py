@@ -64,8 +64,7 @@ class Library:
     def add(self, document: Document, *, has_pmid: bool, revises: bool = False) -> None:
         """Of two records of one article the first counts, unless the second `revises` it."""
         held = self._find("id = ?", document.id)
-        if held and not (has_pmid and held.has_pmid) and _differ(held.document, document):
-            # A row number or a file name, unlike a PMID, may stand for two articles.
+        if held and _is_another(held, document, has_pmid):
             name = f"{document.id}-{digest(document.title, document.abstract)}"
             self._note("Records kept under a new id, as another text had theirs", name)
             self.add(replace(document, id=name), has_pmid=False)
@@ -122,6 +121,12 @@ class Library:
         query = f"SELECT place, has_pmid, body FROM articles WHERE {condition} LIMIT 1"
         row = self._db.execute(query, (value,)).fetchone()
         return _Held(row[0], bool(row[1]), _decode(row[2])) if row else None
+
+
+def _is_another(held: _Held, document: Document, has_pmid: bool) -> bool:
+    """A row number or a file name, unlike a PMID or a DOI, may stand for two articles."""
+    same_doi = document.doi and document.doi.lower() == held.document.doi.lower()
+    return not (same_doi or (has_pmid and held.has_pmid)) and _differ(held.document, document)
 
 
 def _differ(one: Document, other: Document) -> bool:

@@ -3,12 +3,19 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TextIO
 
 from gutbrain.document import Document
 from gutbrain.formats.answers import answered
-from gutbrain.formats.fields import EXTRAS, MAX_CHARACTERS, Fields, flat_metadata, positions
+from gutbrain.formats.fields import (
+    EXTRAS,
+    MAX_CHARACTERS,
+    Fields,
+    flat_metadata,
+    is_blank,
+    positions,
+)
 from gutbrain.formats.source import Malformed, Source
 from gutbrain.task.extraction import Extraction
 from gutbrain.task.subtasks import SUBTASKS
@@ -40,7 +47,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
 def delimiter(source: Source) -> str | None:
     """The separator under which the head has a header. None if it is not a table."""
     best, most = None, 0
-    for separator in ",\t;|":
+    for separator in "\t,;|" if source.suffix in (".tsv", ".tab") else ",\t;|":
         for line in source.head.split("\n")[:HEADER_ROWS]:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             count = len(header_fields(cells))
@@ -100,12 +107,9 @@ def under_header(table: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
     place = find_header(top)
     header = [] if place is None else top[place][1]
 
-    def body() -> Iterator[Row]:
-        yield from top[0 if place is None else place + 1 :]
-        yield from filled
-
+    body = chain(top[0 if place is None else place + 1 :], filled)
     # Tables that were joined end to end repeat the header.
-    return header, (row for row in body() if row[1] != header)
+    return header, (row for row in body if row[1] != header)
 
 
 def articles(header: list[str], body: Iterator[Row], source: Source) -> Iterator[Fields]:
@@ -126,6 +130,7 @@ def articles(header: list[str], body: Iterator[Row], source: Source) -> Iterator
                 "put a text that holds the separator in quotation marks"
             )
         fields = {f: _unguarded(cells[place]) for f, place in columns.items() if place < len(cells)}
+        fields |= {field: "" for field in ("pmid", "id") if is_blank(fields.get(field))}
         if any(fields.values()):
             yield fields
 

@@ -12,23 +12,31 @@ Tags = defaultdict[str, list[str]]
 def records(lines: Iterable[str], tagged: re.Pattern[str], opening: str) -> Iterator[Tags]:
     """The values of each tag in each record. `tagged` matches a line's tag and its dash."""
     tags: Tags = defaultdict(list)
-    values: list[str] = []
-    for number, line in enumerate(lines, 1):
-        if not (match := tagged.match(line)):
-            # Before the first record there may be a database's heading.
-            if values and (text := line.strip()):
-                values[-1] = f"{values[-1]} {text}".lstrip()
-            continue
-        if match[1] == opening and tags:
+    for number, tag, value in _values(lines, tagged):
+        if tag == opening and tags:
             yield tags
             tags = defaultdict(list)
-        elif (match[1] != opening and not tags) or (match[1] == "TI" and "TI" in tags):
+        elif (tag != opening and not tags) or (tag == "TI" and "TI" in tags):
             raise Malformed(f"line {number}: a record does not start with its {opening} line")
-        values = tags[match[1]]
-        values.append(line[match.end() :].strip())
+        tags[tag].append(value)
     if not tags:
         raise Malformed(f"no record in it: no line starts with the tag {opening}")
     yield tags
+
+
+def _values(lines: Iterable[str], tagged: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
+    """Each tag's line number, name and unwrapped value. A heading before the first is left out."""
+    start, tag = 0, ""
+    parts: list[str] = []
+    for number, line in enumerate(lines, 1):
+        if match := tagged.match(line):
+            if tag:
+                yield start, tag, " ".join(parts).lstrip()
+            start, tag, parts = number, match[1], [line[match.end() :].strip()]
+        elif text := line.strip():
+            parts.append(text)
+    if tag:
+        yield start, tag, " ".join(parts).lstrip()
 
 
 def first(tags: Tags, *names: str) -> str:

@@ -2,7 +2,9 @@
 
 import io
 import logging
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +16,7 @@ log = logging.getLogger(__name__)
 
 MAX_UNPACKED_BYTES = 10**9
 # What openpyxl raises on a damaged workbook. It has no error of its own for that.
-_DAMAGE = (zipfile.BadZipFile, LookupError, SyntaxError, TypeError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError)
 
 
 def read(source: Source) -> Iterator[Fields]:
@@ -50,7 +52,8 @@ def sheets(source: Source) -> Iterator[tuple[str, Iterator[table.Row]]]:
                 raise Malformed("a zip archive or an office document, but not an xlsx workbook")
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise Malformed(f"the workbook unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB")
-        workbook = openpyxl.load_workbook(packed, read_only=True, data_only=True)
+        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+            workbook = openpyxl.load_workbook(packed, read_only=True, data_only=True)
     except _DAMAGE as error:
         raise Malformed(f"the workbook is damaged: {error}") from error
     for sheet in workbook.worksheets:

@@ -31,6 +31,12 @@ def test_a_pmid_with_two_texts_is_named(load, caplog):
     assert "different texts, of which the first is kept: 1 (7)" in caplog.text
 
 
+def test_one_doi_with_two_texts_is_one_article(load, caplog):
+    (document,) = load("a.csv", "doi,title\n10.1/x,First\n10.1/X,Second\n")
+    assert document.title == "First"
+    assert "different texts" in caplog.text and "new id" not in caplog.text
+
+
 def test_row_numbers_that_collide_lose_no_text(save, caplog):
     files = [save(f"{title}.csv", f"id,title\n1,{title}\n") for title in ("A", "B", "B")]
     documents = list(read(files))

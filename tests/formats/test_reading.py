@@ -52,6 +52,8 @@ def test_prose_is_one_abstract(text, load):
         ("a.json", '{"1": {"title": "A"}, "2": {"ti', "not valid JSON, after 1 records"),
         ("a.json", "hello", "not valid JSON"),
         ("a.json", "", "empty"),
+        ("a.json", '{"1": ' + "[" * 200, "nested"),
+        ("a.txt", "My export\n1|t|A\n", "line 1"),
         ("a.json", '{"1": {"entities": []}}', "record '1' has no title or abstract"),
         ("a.json", '{"1": 5}', "record '1' is not an object"),
         ("a.json", '{"1": {"title": ["A"]}}', "title is not text"),
@@ -115,9 +117,10 @@ def test_a_folder_is_read_in_order_and_what_is_skipped_is_named(save, tmp_path, 
 def test_columns_are_found_under_other_databases_names(load):
     header = ["Article Title", "Source title", "PubMed ID", "Abstract Note", "DOI", "Year"]
     rows = [["A", "Gut", "123.0", "B", "https://doi.org/10.1/X", "2020.0"], ["C", "", "NA"]]
-    first, second = load("a.csv", table([header, *rows]))
+    rows.append(["D", "", "3.6532064E+07"])
+    first, second, third = load("a.csv", table([header, *rows]))
     assert first == Document("123", "A", "B", journal="Gut", year="2020", doi="10.1/X")
-    assert second.id.startswith("text-")
+    assert second.id.startswith("text-") and third.id == "36532064"
 
 
 def test_the_organisers_csv_has_no_quoting(load):
