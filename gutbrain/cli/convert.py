@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def convert(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help=INPUT_HELP)],
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT", help=INPUT_HELP)],
     output: Annotated[
         Path | None,
         typer.Option(

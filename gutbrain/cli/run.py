@@ -40,7 +40,7 @@ _NOT_WRITTEN = (".xlsx", ".xls", ".tsv", ".xml", ".gz", ".zip", ".pdf", ".ris", 
 def run(
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[INPUT]...", help=INPUT_HELP, show_default="demo abstracts"),
+        typer.Argument(metavar="INPUT", help=INPUT_HELP, show_default="demo abstracts"),
     ] = None,
     subtask: Annotated[
         Subtask,

@@ -47,7 +47,8 @@ th, td:nth-child(even) {{ white-space: nowrap; }}
 </head>
 <body>
 <h1>Entities and relations</h1>
-<p>Model-labelled by gutbrain, so some are wrong and some are missing.</p>
+<p>Model-labelled by gutbrain, so some are wrong and some are missing.
+DDF is a disease, disorder or finding.</p>
 """
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -67,6 +68,8 @@ def input_files(inputs: Inputs) -> list[Path]:
     """The inputs in order, with each folder's files in its place."""
     files: list[Path] = []
     for path in map(Path, [inputs] if isinstance(inputs, str | Path) else inputs):
+        if path == STDIN and sys.stdin is None:
+            raise GutbrainError("standard input is closed")
         if path != STDIN and not path.exists():
             raise GutbrainError(f"{path}: no such file or folder")
         files += _in_folder(path) if path != STDIN and path.is_dir() else [path]

@@ -28,6 +28,7 @@ HEADER_ROWS = 30
 Row = tuple[int, list[str]]
 
 _ORGANISERS = ["pmid", "title", "authors", "journal", "year", "abstract"]
+_ROLES = {"subject": 1, "predicate": 2, "object": 3}
 # What a spreadsheet would run. It is written after an apostrophe, which reading removes.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 
@@ -163,7 +164,10 @@ def write_articles(documents: Iterable[Document], stream: TextIO, *, extras: boo
 def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -> None:
     """A row for each item, or one without an item. An article's long fields are on its first."""
     chosen = SUBTASKS.values() if subtask == "all" else [SUBTASKS[subtask]]
-    items = dict.fromkeys(field for each in chosen for field in each.fields)
+    items = sorted(
+        dict.fromkeys(field for each in chosen for field in each.fields),
+        key=lambda field: _ROLES.get(field.partition("_")[0], 0),
+    )
     short = ["title", "journal", "year", "doi", "retracted"]
     long = ["author", "mesh_terms", "publication_types", "abstract"]
     writer = csv.DictWriter(stream, ["pmid", "subtask", *items, "score", *short, *long])
