@@ -18,7 +18,9 @@ def corpus_folder(given: Path | None = None) -> Path:
 def tier_files(folder: Path) -> dict[str, Path]:
     """The annotated training file of each tier that the corpus has, best first."""
     found: dict[str, Path] = {}
-    for path in sorted(folder.rglob("*")):
+    # A clone of the organisers' repository also holds its baselines' converted copies.
+    annotations = folder / "Annotations"
+    for path in sorted((annotations if annotations.is_dir() else folder).rglob("*")):
         if name := re.fullmatch(r"train_(\w+)\.json", path.name.lower()):
             if name[1] in found:
                 raise GutbrainError(

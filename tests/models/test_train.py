@@ -1,0 +1,177 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import gutbrain
+from gutbrain.corpus.splits import official_splits, validation_pmids
+from gutbrain.errors import GutbrainError, UsageError
+from gutbrain.model import Manifest
+from gutbrain.pipeline.train import train
+from gutbrain.training.recipe import PACKAGED, load_recipe
+from tests.models import tiny
+from tests.models.conftest import VALIDATION
+
+SMALL = "settings.head_size=32"
+
+
+@pytest.fixture
+def run(quick, tiny_corpus, tmp_path):
+    def train_joint(name, *assignments, corpus=tiny_corpus, epochs=1, **options):
+        recipe = quick("joint", SMALL, *assignments, epochs=epochs)
+        return train(recipe, corpus, tmp_path / name, validation=VALIDATION, **options)
+
+    return train_joint
+
+
+def test_a_killed_run_resumes_to_the_same_weights(cli, encoder, tiny_corpus, tmp_path):
+    def arguments(name, seed=5):
+        changes = [SMALL, "checkpoint_seconds=0", "stages=[{epochs=40, tiers=['gold']}]"]
+        return [
+            *("train", "joint", "-o", tmp_path / name, "--encoder", encoder("wordpiece")),
+            *("--corpus", tiny_corpus, "--validation", tiny_corpus / "validation.txt"),
+            *("--seed", seed, *(f"--set={change}" for change in changes)),
+        ]
+
+    process = subprocess.Popen([sys.executable, "-m", "gutbrain", *map(str, arguments("killed"))])
+    while not (tmp_path / "killed/unfinished/checkpoint.safetensors").exists():
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    assert "unfinished run with other settings" in cli(*arguments("killed", 6), code=1).stderr
+    assert "Resuming at step" in cli(*arguments("killed")).stderr
+    assert "tm-re" in cli(*arguments("whole")).stdout
+    assert Manifest.load(tmp_path / "killed").files == Manifest.load(tmp_path / "whole").files
+    assert not (tmp_path / "killed/unfinished").exists()
+
+
+def test_the_seed_decides_the_weights(run):
+    assert run("a", "seed=1").files == run("b", "seed=1").files != run("c", "seed=2").files
+
+
+def test_init_from_starts_where_another_model_ended(run, trained):
+    parent = trained("joint", SMALL)
+    still = ("learning_rate=1e-9", "head_learning_rate=1e-9")
+    child = run("child", *still, init_from=parent)
+    assert child.scores["tm-re"] == 1.0 > run("bare", *still).scores["tm-re"]
+    assert child.init_from == Manifest.load(parent).fingerprint
+
+
+def test_the_2026_tiers_are_found_and_held_out_abstracts_never_trained_on(run, tmp_path):
+    corpus, splits = tmp_path / "corpus", official_splits()
+    barred = [tiny.marked(splits[name][0], "A [gut|anatomical location].", "") for name in ("dev", "test")]
+    tiny.write_tier(corpus, "gold", tiny.abstracts() + tiny.abstracts(101))
+    tiny.write_tier(corpus, "silver", tiny.abstracts(3) + barred)
+    tiny.write_tier(corpus, "silver_2025", tiny.abstracts(21)[:1])
+    tiny.write_tier(corpus, "bronze", tiny.abstracts(104)[:2])
+    fetched = tiny.write_tier(tmp_path / "elsewhere", "bronze_pubmed", tiny.abstracts(31)[:1])
+    stage = f"stages=[{{epochs=1, tiers={list(load_recipe('joint').stages[0].tiers)}}}]"
+    manifest = run("model", stage, corpus=corpus, extra_tiers={"bronze_pubmed": fetched})
+    assert manifest.training_pmids == {
+        "gold": ["1", "2", "3", "4"],
+        "silver": ["5", "6"],
+        "silver_2025": ["21"],
+        "bronze": ["105"],
+        "bronze_pubmed": ["31"],
+    }
+
+
+def test_what_cannot_be_encoded_is_counted_by_reason(run, tmp_path):
+    abstract = (
+        "[Anx|DDF]iety and [a b c d e f g h i j k l m|DDF] in [mice. Rats|animal] too. "
+        "It is. It is. It is. So [Blautia|bacteria] and [butyrate|chemical]."
+    )
+    odd = tiny.marked("9", "", abstract, [(3, "influence", 0), (3, "strike", 4)])
+    tiny.write_tier(tmp_path / "corpus", "gold", [odd, *tiny.abstracts(101)])
+    assert run("model", corpus=tmp_path / "corpus").dropped == {
+        "entity does not end at word boundaries": 1,
+        "entity has over 12 words": 1,
+        "entity crosses a sentence end": 1,
+        "relation's entities are too far apart": 1,
+        "relation is outside the schema": 1,
+    }
+
+
+def test_training_overwrites_nothing(run, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/config.json").write_text("mine")
+    with pytest.raises(GutbrainError, match="not empty"):
+        run("notes")
+    run("model")
+    with pytest.raises(GutbrainError, match="already holds a trained model"):
+        run("model")
+
+
+@pytest.mark.parametrize("name", ["biobert", "gliner"])
+def test_gold_examples_outweigh_contrary_bronze_ones(name, quick, tmp_path):
+    def said(label, first, count):
+        return [tiny.marked(str(first + i), "", f"Then [butyrate|{label}].") for i in range(count)]
+
+    tiny.write_tier(tmp_path / "corpus", "gold", said("drug", 1, 1) + said("drug", 101, 1))
+    tiny.write_tier(tmp_path / "corpus", "bronze", said("chemical", 11, 3))
+    stage = "stages=[{epochs=60, tiers=['gold', 'bronze']}]"
+    recipe = quick(name, stage, "batch_size=4", "tier_weights.bronze=0.05")
+    train(recipe, tmp_path / "corpus", tmp_path / "model", validation=["101"])
+    assert [m.label for m in gutbrain.load(tmp_path / "model")("Then butyrate.").entities] == ["drug"]
+
+
+def test_gliner_runs_zero_shot_and_fine_tunes_from_a_checkpoint(trained, encoder, tiny_corpus, tmp_path):
+    checkpoint = str(trained("gliner", "settings.hidden_size=32"))
+    zero_shot = load_recipe("gliner-zero-shot", encoder=checkpoint)
+    manifest = train(zero_shot, tiny_corpus, tmp_path / "zero", validation=VALIDATION)
+    assert (manifest.training_pmids, manifest.scores) == ({}, {"ner": 1.0})
+    tuned = load_recipe("gliner", ["stages.0.steps=2"], encoder=checkpoint)
+    assert train(tuned, tiny_corpus, tmp_path / "tuned", validation=VALIDATION).scores["ner"] == 1.0
+    bare = load_recipe("gliner-zero-shot", encoder=str(encoder("wordpiece")))
+    with pytest.raises(GutbrainError, match="as a GLiNER checkpoint"):
+        train(bare, tiny_corpus, tmp_path / "bare", validation=VALIDATION)
+
+
+def test_gliner_runs_no_code_that_comes_with_an_encoder(encoder, tiny_corpus, tmp_path):
+    folder = shutil.copytree(encoder("wordpiece"), tmp_path / "encoder")
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"auto_map": {"AutoModel": "x.Y"}}))
+    with pytest.raises(GutbrainError, match="code of its own"):
+        train(load_recipe("gliner", encoder=str(folder)), tiny_corpus, tmp_path / "m", validation=VALIDATION)
+
+
+@pytest.mark.parametrize("name", ["joint", "gliner"])
+def test_a_checkpoint_that_cannot_be_fetched_gets_one_line(name, cli, encoder, tiny_corpus, tmp_path):
+    result = cli(
+        *("train", name, "--encoder", "nobody/nothing", "-o", tmp_path / "model"),
+        *("--corpus", tiny_corpus, "--validation", tiny_corpus / "validation.txt"),
+        env={"HF_HUB_OFFLINE": "1"},
+        code=1,
+    )
+    assert result.stderr.splitlines()[-1].startswith("gutbrain: cannot load the checkpoint nobody/")
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("learning_rat=1", "unknown field `learning_rat`"),
+        ("batch_size=0", "batch_size"),
+        ("stages.9.epochs=1", "has no stages.9.epochs"),
+        ("stages.0.tiers=['copper']", "no weight for copper"),
+        ("seed", "expected key=value"),
+    ],
+)
+def test_a_wrong_setting_is_named(assignment, cause):
+    with pytest.raises(UsageError, match=cause):
+        load_recipe("joint", [assignment])
+
+
+def test_help_lists_every_recipe_and_each_is_valid(cli):
+    listed = "".join(cli("train", "--help").stdout.split())
+    assert ",".join(PACKAGED) in listed
+    assert {load_recipe(name).model for name in PACKAGED} == {"joint", "tagger", "gliner"}
+
+
+def test_the_validation_split_is_expert_training_data():
+    splits = official_splits()
+    assert set() < set(validation_pmids()) < {*splits["platinum"], *splits["gold"]}

@@ -1,0 +1,118 @@
+"""A few invented abstracts, and tiny untrained encoders with real tokenizers."""
+
+import random
+import re
+from dataclasses import replace
+
+from gutbrain.document import Document, Relation
+from gutbrain.formats.organisers import write_annotated
+from gutbrain.schema import LABELS
+
+TAXA = ["Akkermansia muciniphila", "Blautia", "Prevotella copri", "Roseburia"]
+DISORDERS = ["anxiety", "major depression", "autism", "chronic pain"]
+HOSTS = [("Mice", "animal"), ("Patients", "human"), ("Rats", "animal"), ("Children", "human")]
+FILLER = "The effect was small (p<0.05), as for IL-6/TNF-α."
+_MARK = re.compile(r"\[(.+?)\|(.+?)\]")
+
+
+def marked(id_, title, abstract, relations=()):
+    """`[text|label]` marks a mention. A relation is (mention number, predicate, mention number)."""
+    texts = {"title": title, "abstract": abstract}
+    plain = (_MARK.sub(r"\1", text) for text in texts.values())
+    document = Document(id_, *plain, annotator="expert_1")
+    mentions = []
+    for location, text in texts.items():
+        for mark in _MARK.finditer(text):
+            start = len(_MARK.sub(r"\1", text[: mark.start()]))
+            mentions.append(document.mention(location, start, start + len(mark[1]), mark[2]))
+    related = tuple(Relation(mentions[s], predicate, mentions[o]) for s, predicate, o in relations)
+    return replace(document, mentions=tuple(mentions), relations=related)
+
+
+def abstracts(first_id=1):
+    documents = []
+    for i, (taxon, disorder, (host, label)) in enumerate(zip(TAXA, DISORDERS, HOSTS, strict=True)):
+        sentences = [
+            f"[{host}|{label}] given [butyrate|chemical] improved.",
+            f"Then <i>[{taxon}|bacteria]</i> eased [{disorder}|DDF].",
+        ]
+        # The second title has no annotations.
+        title = "A short report." if i == 1 else "The [gut microbiota|microbiome] at work."
+        n = int(i != 1)
+        abstract = " ".join([FILLER] * (i % 3) + sentences + [FILLER] * (i % 2))
+        relations = [(n + 1, "administered", n), (n + 2, "influence", n + 3)]
+        documents.append(marked(str(first_id + i), title, abstract, relations))
+    return documents
+
+
+def salads():
+    """The same mentions among shuffled words, so that a tiny model learns them in any context."""
+    shuffler = random.Random(0)
+    mentions = {f"[{m.text}|{m.label}]" for d in abstracts() for m in d.mentions}
+    others = [*FILLER.split()[:-1], "Then", "given", "eased", "and", "improved", "🦠", "\u200b", "ACGT" * 9]
+    documents = []
+    for i in range(8):
+        chosen = shuffler.sample(sorted(mentions), 6) + ["[Akkermansia muciniphila|bacteria]"] * 2
+        text = " ".join(f"{' '.join(shuffler.sample(others, shuffler.randint(1, 2)))} {m}" for m in chosen)
+        documents.append(marked(str(51 + i), "", f"{text}."))
+    return documents
+
+
+def write_tier(corpus, tier, documents):
+    path = corpus / "Annotations" / "Train" / f"{tier}_quality" / f"train_{tier}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as stream:
+        write_annotated(documents, stream)
+    return path
+
+
+def write_encoder(folder, family):
+    """`wordpiece` is a BERT, `bpe` a RoBERTa, and `sentencepiece` a DeBERTa."""
+    import torch
+    import transformers as hf
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    texts = [f"{d.title} {d.abstract}" for d in abstracts()] + [*LABELS, "disease, disorder or finding"]
+    special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
+    words = sorted({word for text in texts for word in re.findall(r"\w+|\S", text)})
+    letters = sorted(set("".join(words)))
+    # The vocabularies are listed, not trained, since the trainers break ties at random.
+    if family == "wordpiece":
+        pieces = [*special, *words, *letters, *(f"##{letter}" for letter in letters)]
+        vocabulary = {piece: i for i, piece in enumerate(dict.fromkeys(pieces))}
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False)
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        kind = hf.BertConfig
+    elif family == "bpe":
+        stems = sorted({f"Ġ{w[:n]}" for w in words if w.isascii() for n in (1, 2, 3)}, key=len)
+        pieces = [*special, *sorted(pre_tokenizers.ByteLevel.alphabet()), *stems]
+        merges = [(stem[:-1], stem[-1]) for stem in stems]
+        tokenizer = Tokenizer(models.BPE({piece: i for i, piece in enumerate(pieces)}, merges))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        kind = hf.RobertaConfig
+    else:
+        pieces = [*special, "▁", *letters, *(f"▁{word}" for word in words)]
+        tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+        kind = hf.DebertaV2Config
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "[CLS] $A [SEP]", special_tokens=[("[CLS]", 0), ("[SEP]", 2)]
+    )
+    roles = {f"{token[1:-1].lower()}_token": token for token in special}
+    hf.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **roles).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = kind(
+        vocab_size=tokenizer.get_vocab_size(),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        pad_token_id=1,
+        hidden_dropout_prob=0.05,
+    )
+    network = hf.AutoModel.from_config(config)
+    # Positions that training never reaches would otherwise add noise to the end of a long text.
+    network.embeddings.position_embeddings.weight.data[50:] = 0
+    network.save_pretrained(folder)
+    return folder
