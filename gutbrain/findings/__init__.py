@@ -1,0 +1,1 @@
+"""Which microbes are up or down in which disorder, and in whom."""

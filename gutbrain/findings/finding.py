@@ -1,0 +1,38 @@
+"""The record of one finding."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from gutbrain.document import Location
+from gutbrain.linking.concept import Concept
+
+Direction = Literal["increased", "decreased", "unchanged"]
+Kind = Literal["case-control", "correlation", "intervention", "genetic", "other"]
+
+
+class Span(NamedTuple):
+    location: Location
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one sentence says of one taxon in one disorder."""
+
+    taxon: Concept
+    #: Close variants of a disorder share one concept.
+    disorder: Concept
+    #: The taxon's abundance in cases against controls, and None for anything else.
+    direction: Direction | None
+    kind: Kind
+    #: Such as "human", "mouse" or "rat". None if the abstract does not say.
+    host: str | None
+    #: Such as "gut" or "oral".
+    site: str | None
+    #: The paper reports others' results here: as a review or meta-analysis, or as background.
+    secondhand: bool
+    #: Where the taxon is named.
+    span: Span
+    #: The sentence that states it and then, if that does not name the disorder, one that does.
+    sentences: tuple[Span, ...]
