@@ -1,0 +1,48 @@
+"""The normal form under which two spellings of a term are the same."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from gutbrain.text.abbreviations import plain
+
+_GREEK = dict(
+    zip("αβγδεκμω", "alpha beta gamma delta epsilon kappa mu omega".split(), strict=True)
+)
+_WORD = re.compile(r"[α-ω]|[^\W\d_α-ω]+|\d+|\+")
+_POSSESSIVE = re.compile(r"(?<=[a-z])['’ʼ′]s\b")
+_BRITISH = re.compile(r"(?<=\w{3})our(?=al|s?$)|(?<=\w)ae(?=\w\w)|^oe|(?<=rh)oe|(?<=^c)oe")
+_AMERICAN = {"our": "or", "ae": "e", "oe": "e"}
+_IRREGULAR = {
+    "analyses": "analysis",
+    "children": "child",
+    "fibre": "fiber",
+    "fibres": "fiber",
+    "men": "man",
+    "mice": "mouse",
+    "viruses": "virus",
+    "women": "woman",
+}
+
+
+@lru_cache(maxsize=8192)
+def normalised(term: str) -> str:
+    """Lower-case singular words in American spelling: "TNF-α levels" is "tnf alpha level"."""
+    text = unicodedata.normalize("NFKD", plain(term))
+    text = _POSSESSIVE.sub("", "".join(c for c in text if not unicodedata.combining(c)))
+    # In capitals a final S is no plural: AIDS is not an aid.
+    text = re.sub(r"\b[A-Z]{2,4}S\b", lambda word: f"{word[0]}\0", text).lower()
+    words = (
+        word[0] if text.startswith("\0", word.end()) else _word(word[0])
+        for word in _WORD.finditer(text)
+    )
+    return " ".join(words)
+
+
+def _word(word: str) -> str:
+    if known := _GREEK.get(word) or _IRREGULAR.get(word):
+        return known
+    word = _BRITISH.sub(lambda letters: _AMERICAN[letters[0]], word)
+    if len(word) < 4 or word.endswith(("ss", "us", "is")):
+        return word
+    return re.sub(r"(?<=ss)es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
