@@ -1,0 +1,1 @@
+"""The evidence graph: what the papers state, in one SQLite file."""

@@ -1,0 +1,56 @@
+"""From what a user types to the concepts of a store."""
+
+import difflib
+import logging
+import re
+import sqlite3
+import unicodedata
+
+from gutbrain.errors import GutbrainError
+from gutbrain.text.words import INLINE_TAG
+
+log = logging.getLogger(__name__)
+
+_SUGGESTIONS = 5
+
+
+def key(name: str) -> str:
+    """Letter case, accents, punctuation and inline tags do not tell names apart."""
+    plain = unicodedata.normalize("NFKD", INLINE_TAG.sub("", name)).casefold()
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’\u0300-\u036f]", "", plain)))
+
+
+def resolve(database: sqlite3.Connection, name: str) -> list[str]:
+    """The ids of the concepts with this id, name or synonym, the most mentioned first."""
+    found = database.execute(
+        "SELECT id, name, label FROM concepts "
+        "WHERE id = ? OR id IN (SELECT concept FROM names WHERE key = ?) ORDER BY papers DESC, id",
+        (name, key(name)),
+    ).fetchall()
+    if not found:
+        close = ", ".join(map(repr, suggestions(database, name)))
+        hint = f"did you mean {close}?" if close else "--text searches the abstracts for any words"
+        raise GutbrainError(f"no concept in this store is called {name!r}; {hint}")
+    if len(found) > 1:
+        meanings = ", ".join(f"{row['name']!r} ({row['label']})" for row in found)
+        log.info("%r stands for %d concepts: %s.", name, len(found), meanings)
+    return [row["id"] for row in found]
+
+
+def suggestions(database: sqlite3.Connection, name: str) -> list[str]:
+    """Names that are spelled much like this one, and then names with a word that starts so."""
+    if not (wanted := key(name)):
+        return []
+    query = "SELECT key, n.name, concept, papers FROM names n JOIN concepts ON id = concept WHERE "
+    alike = database.execute(
+        query + "length(key) BETWEEN ? AND ?", (len(wanted) - 2, len(wanted) + 2)
+    ).fetchall()
+    close = set(difflib.get_close_matches(wanted, {row["key"] for row in alike}, 3, 0.8))
+    rows = sorted((row for row in alike if row["key"] in close), key=lambda row: -row["papers"])
+    rows += database.execute(
+        query + "instr(' ' || key, ?) ORDER BY papers DESC, length(key) LIMIT 200", (f" {wanted}",)
+    )
+    by_concept: dict[str, str] = {}
+    for row in rows:
+        by_concept.setdefault(row["concept"], row["name"])
+    return list(dict.fromkeys(by_concept.values()))[:_SUGGESTIONS]
