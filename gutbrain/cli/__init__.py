@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from gutbrain.cli import corpus, ensemble, evaluate, fetch, run, submit, train
+from gutbrain.cli import corpus, ensemble, evaluate, fetch, index, run, submit, train
 from gutbrain.errors import GutbrainError, UsageError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, evaluate, submit, fetch, train):
+for commands in (run, evaluate, submit, fetch, train, index):
     app.add_typer(commands.app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(ensemble.app, name="ensemble")

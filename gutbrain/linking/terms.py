@@ -6,9 +6,7 @@ from functools import lru_cache
 
 from gutbrain.text.abbreviations import plain
 
-_GREEK = dict(
-    zip("αβγδεκμω", "alpha beta gamma delta epsilon kappa mu omega".split(), strict=True)
-)
+_GREEK = dict(zip("αβγδεκμω", "alpha beta gamma delta epsilon kappa mu omega".split(), strict=True))
 _WORD = re.compile(r"[α-ω]|[^\W\d_α-ω]+|\d+|\+")
 _POSSESSIVE = re.compile(r"(?<=[a-z])['’ʼ′]s\b")
 _BRITISH = re.compile(r"(?<=\w{3})our(?=al|s?$)|(?<=\w)ae(?=\w\w)|^oe|(?<=rh)oe|(?<=^c)oe")
@@ -23,6 +21,10 @@ _IRREGULAR = {
     "viruses": "virus",
     "women": "woman",
 }
+_SAME = (
+    (re.compile(r"\b(microbiota|microflora|flora|microbial community)\b"), "microbiome"),
+    (re.compile(r"\b(gastro ?intestinal|enteric)(?= microbiome)|\bintestinal\b"), "gut"),
+)
 
 
 @lru_cache(maxsize=8192)
@@ -46,3 +48,15 @@ def _word(word: str) -> str:
     if len(word) < 4 or word.endswith(("ss", "us", "is")):
         return word
     return re.sub(r"(?<=ss)es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
+
+
+def signature(key: str) -> str:
+    """A normalised term without the differences that never change its meaning."""
+    for words, usual in _SAME:
+        key = words.sub(usual, key)
+    return re.sub(r"(?<!\d) | (?!\d)", "", key)
+
+
+def is_acronym(term: str) -> bool:
+    """Letters alone, mostly capitals: "AD" and "SCFAs", but not the symbol "IL-6"."""
+    return bool(re.fullmatch(r"[A-Za-z]{1,5}s?", term)) and sum(map(str.isupper, term)) > 1
