@@ -9,7 +9,21 @@ from gutbrain.schema import PREDICATES, TRIPLES
 from gutbrain.text.windows import windows
 from gutbrain.text.words import Words, blank_tags
 
-PIECES = ["<i>", "</i>", "<sub>", " ", "\n\n", ". ", "The", "gut", "p<0.05", "🦠", "α", "\u200b", "_"]
+PIECES = [
+    "<i>",
+    "</i>",
+    "<sub>",
+    " ",
+    "\n\n",
+    ". ",
+    "The",
+    "gut",
+    "p<0.05",
+    "🦠",
+    "α",
+    "\u200b",
+    "_",
+]
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
 
 
@@ -59,7 +73,9 @@ def test_a_mention_keeps_only_the_tags_that_it_reaches_beyond(text, span, expect
     assert Words(Document("1", abstract=text)).mention(*span, "bacteria").text == expected
 
 
-@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 16)), max_size=200), st.integers(16, 99))
+@given(
+    st.lists(st.tuples(st.integers(0, 9), st.integers(1, 16)), max_size=200), st.integers(16, 99)
+)
 def test_windows_fit_and_own_every_word_once(words, limit):
     numbers = list(accumulate(int(roll == 0) for roll, _ in words))
     costs = [cost for _, cost in words]

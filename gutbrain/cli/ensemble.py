@@ -1,5 +1,6 @@
 """`gutbrain ensemble`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -49,7 +50,7 @@ def fit(
         device=device,
     )
     if as_json:
-        reports.write_json(table)
+        reports.write_json([asdict(row) for row in table])
         return
     reports.print_table(
         f"{output}: F1 on the validation split",
@@ -60,7 +61,7 @@ def fit(
                 row.mentions,
                 *row.member_f1.values(),
                 row.ensemble_f1,
-                str(row.route or ""),
+                row.decided_by,
             ]
             for row in table
         ],

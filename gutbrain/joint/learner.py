@@ -120,7 +120,7 @@ class JointLearner:
         if not words:
             return []
         matches = self._lexicons.without(words, weight).matches(words)
-        spans = candidate_spans(words, matches)
+        (spans,) = candidate_spans(words, matches, block=len(words))
         placed = place_mentions(words, self.dropped, WIDEST, within_sentence=True)
         tags = bio_tags(placed, len(words))
         span_labels = np.full(len(spans["ranges"]), len(LABELS))

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,8 @@ from gutbrain.text.words import Words
 # Below these scores, far under any useful threshold, an annotation is not kept at all.
 _LEAST_MENTION = 0.2
 _LEAST_RELATION = 0.02
-# Rows per call of a head. It bounds the memory that a long text needs.
-_ROWS = 4096
+# First words, or pairs, per call of a head. It bounds the memory that a long text needs.
+_BLOCK = 512
 
 
 class JointModel:
@@ -44,18 +45,22 @@ class JointModel:
         )
 
     def relate(self, document: Document) -> Document:
-        if len(document.mentions) < 2:
-            return replace(document, relations=())
         words = Words(document)
+        if not words or len(document.mentions) < 2:
+            return replace(document, relations=())
         states = self._states(words, self._lexicon.matches(words))
         return replace(document, relations=self._relations(words, states, document.mentions))
 
     def _states(self, words: Words, matches: Matches) -> Array:
-        windows = encoder_inputs(words, matches, self._subwords)
-        return np.concatenate([self._encode(window) for window in windows])
+        windows = map(self._encode, encoder_inputs(words, matches, self._subwords))
+        first = next(windows)
+        # Filled in place: joining the windows afterwards would hold a long text's states twice.
+        return np.fromiter(
+            chain(first, chain.from_iterable(windows)), (first.dtype, first.shape[1]), len(words)
+        )
 
     def _mentions(self, words: Words, matches: Matches, states: Array) -> Iterator[Mention]:
-        spans, chances = self._likely_spans(candidate_spans(words, matches), states)
+        spans, chances = self._likely_spans(words, matches, states)
         candidates = {
             words.mention(first, past, LABELS[row.argmax()], float(row.max())): row
             for (first, past), row in zip(spans.tolist(), chances, strict=True)
@@ -70,13 +75,11 @@ class JointModel:
             score = candidates[mention].sum() * tally.max() / tally.sum()
             yield replace(mention, label=LABELS[tally.argmax()], score=round(float(score), 4))
 
-    def _likely_spans(self, candidates: Inputs, states: Array) -> tuple[Array, Array]:
+    def _likely_spans(self, words: Words, matches: Matches, states: Array) -> tuple[Array, Array]:
         """The spans that may be mentions, and each one's chance of each label."""
         spans, chances = [], []
-        for start in range(0, len(candidates["ranges"]), _ROWS):
-            ranges, features = (
-                candidates[key][start : start + _ROWS] for key in ("ranges", "features")
-            )
+        for candidates in candidate_spans(words, matches, _BLOCK):
+            ranges, features = candidates["ranges"], candidates["features"]
             low, high = ranges.min(), ranges.max()
             inputs = {"states": states[low:high], "ranges": ranges - low, "features": features}
             logits = self._classify_spans(inputs)
@@ -98,8 +101,8 @@ class JointModel:
         confidence = np.array([mention.score for mention in mentions])
         described, pairs = candidate_pairs(words, np.array([placed[m] for m in mentions]), labels)
         relations = []
-        for start in range(0, len(pairs["ends"]), _ROWS):
-            some = {key: array[start : start + _ROWS] for key, array in pairs.items()}
+        for start in range(0, len(pairs["ends"]), _BLOCK):
+            some = {key: array[start : start + _BLOCK] for key, array in pairs.items()}
             s, o = some["ends"].T
             logits = self._classify_pairs(_cropped(states, described, some))
             chances = 0.5 + 0.5 * np.tanh(logits / 2)

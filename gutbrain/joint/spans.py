@@ -56,21 +56,19 @@ def _case(word: str) -> int:
     return 4 if word.lower() != word else 5
 
 
-def candidate_spans(words: Words, matches: Matches) -> Inputs:
-    """Every span of up to WIDEST words within a sentence, in order of first word."""
+def candidate_spans(words: Words, matches: Matches, block: int) -> Iterator[Inputs]:
+    """Every span of up to WIDEST words within a sentence, for `block` first words at a time."""
     sentences = np.array([*words.sentences, *[-1] * WIDEST])
     ahead = np.lib.stride_tricks.sliding_window_view(sentences, WIDEST)[: len(words)]
-    first, extra = np.nonzero(ahead == ahead[:, :1])
-    past = first + extra + 1
-    known = np.zeros((len(words), WIDEST, 3), np.int64)
+    within = ahead == ahead[:, :1]
+    known = np.zeros((len(words), WIDEST, 3), np.int8)
     for (start, end), entry in matches.items():
         known[start, end - start - 1] = entry.label + 1, entry.rate + 1, entry.support + 1
-    label, rate, support = known[first, extra].T
     glued = np.array([*words.glued, False])
-    cuts = 2 * glued[first] + glued[past]
-    return {
-        "ranges": np.stack([first, past], axis=-1),
-        "features": features(
-            extra, cuts, 6 * label + rate, 6 * label + support, 6 * rate + support
-        ),
-    }
+    for start in range(0, len(words), block):
+        rows, extra = np.nonzero(within[start : start + block])
+        first, past = start + rows, start + rows + extra + 1
+        label, rate, support = known[first, extra].T
+        cuts = 2 * glued[first] + glued[past]
+        entries = 6 * label + rate, 6 * label + support, 6 * rate + support
+        yield {"ranges": np.stack([first, past], -1), "features": features(extra, cuts, *entries)}

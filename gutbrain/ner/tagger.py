@@ -1,5 +1,6 @@
 """Hugging Face token classification, with BIO tags on scispaCy's tokens (Graphwise, section 4)."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -33,7 +34,8 @@ class Settings(Section, frozen=True):
 
 def scispacy_splitter() -> Splitter:
     """The tokenizer of `en_core_sci_sm`, which needs none of that package's weights."""
-    tokenize = combined_rule_tokenizer(spacy.blank("en"))
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # From its patterns.
+        tokenize = combined_rule_tokenizer(spacy.blank("en"))
     return lambda text: ((t.idx, t.idx + len(t)) for t in tokenize(text) if not t.is_space)
 
 

@@ -26,7 +26,7 @@ class Category:
     mentions: int
     member_f1: dict[str, float]
     ensemble_f1: float
-    route: Route | None
+    decided_by: str
 
 
 def fit_ensemble(
@@ -76,7 +76,7 @@ def fit_ensemble(
         )
         scores = [f1(items, wanted) for items in found]
         member_f1 = dict(zip(alone, scores[1:], strict=True))
-        table.append(Category(label, len(wanted), member_f1, scores[0], routes.get(label)))
+        table.append(Category(label, len(wanted), member_f1, scores[0], str(routes.get(label, ""))))
     return table
 
 

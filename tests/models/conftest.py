@@ -34,7 +34,7 @@ def quick(encoder):
         if name.startswith(("biobert", "electra")):
             pytest.importorskip("scispacy", reason="scispaCy needs Python below 3.13")
         stages = f"stages=[{{epochs={epochs}, tiers=['gold']}}]"
-        rates = ["batch_size=4", "learning_rate=5e-3", "head_learning_rate=5e-3"]
+        rates = ["batch_size=4", "learning_rate=3e-3", "head_learning_rate=3e-3"]
         return load_recipe(name, [stages, *rates, *assignments], encoder=str(encoder(family)))
 
     return recipe
@@ -45,7 +45,9 @@ def trained(quick, tiny_corpus, tmp_path_factory):
     """A trained folder that has been moved, and whose encoder's folder is gone."""
 
     @cache
-    def model(name, *assignments, family="wordpiece", epochs=60):
+    def model(name, *assignments, family="wordpiece"):
+        # GLiNER must also learn to tell the labels in its prompt apart.
+        epochs = 120 if name == "gliner" else 60
         home = tmp_path_factory.mktemp(name)
         recipe = quick(name, *assignments, family=family, epochs=epochs)
         copy = shutil.copytree(recipe.encoder, home / "encoder")

@@ -80,7 +80,7 @@ def test_a_fitted_ensemble_runs_from_anywhere(cli, trained, tiny_corpus, tmp_pat
 
 
 def test_fitting_refuses_members_that_learned_the_validation_split(trained, tiny_corpus, tmp_path):
-    members = ["packaged", str(trained("joint", "settings.head_size=32"))]
+    members = [str(trained("joint", "settings.head_size=32")), "packaged"]
     with pytest.raises(GutbrainError, match="trained on 2 of the validation"):
         fit_ensemble(members, tiny_corpus, tmp_path / "e.toml", validation=["1", "2"])
 
@@ -118,7 +118,9 @@ def test_entities_from_a_file_replace_the_models_own(cli, trained, tmp_path):
     with (tmp_path / "articles.json").open("w") as stream:
         write_articles([first], stream)
     joint = trained("joint", "settings.head_size=32")
-    result = cli("run", "articles.json", "--entities", "entities.json", "--model", joint, cwd=tmp_path)
+    result = cli(
+        "run", "articles.json", "--entities", "entities.json", "--model", joint, cwd=tmp_path
+    )
     answer = json.loads(result.stdout)["1"]
     assert [e["text_span"] for e in answer["entities"]] == ["Akkermansia muciniphila", "anxiety"]
     assert [r["predicate"] for r in answer["mention_level_relations"]] == ["influence"]

@@ -45,7 +45,13 @@ def test_listed_mentions_form_one_group_and_share_their_gap():
     assert [words.texts[a:b] for a, b in to_pain] == [["may", "ease"]] * 3
 
 
-@given(st.lists(st.tuples(st.sampled_from(LABELS), st.sampled_from([" ", ", ", ". ", " (", ") "])), min_size=1, max_size=60))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(LABELS), st.sampled_from([" ", ", ", ". ", " (", ") "])),
+        min_size=1,
+        max_size=60,
+    )
+)
 def test_pairs_are_legal_and_each_feature_keeps_to_its_rows(items):
     words = Words(tiny.marked("1", "", "".join(f"[Ab|{label}]{gap}" for label, gap in items)))
     spans = np.array([words.span(m) for m in words.document.mentions])
@@ -59,7 +65,7 @@ def test_cutting_the_heads_work_into_chunks_changes_nothing(trained, monkeypatch
     extractor = gutbrain.load(trained("joint", "settings.head_size=32"))
     text = " ".join(document.abstract for document in tiny.abstracts())
     whole = scores(extractor(text))
-    monkeypatch.setattr(decoding, "_ROWS", 5)
+    monkeypatch.setattr(decoding, "_BLOCK", 3)
     assert scores(extractor(text)) == pytest.approx(whole, abs=1e-3)
     assert len(whole) > 20
 

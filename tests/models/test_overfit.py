@@ -6,7 +6,6 @@ import gutbrain
 from gutbrain.model import Manifest
 from tests.models import tiny
 
-GLINER = ("gliner", "settings.hidden_size=32")
 MODELS = {
     "joint-wordpiece": (("joint", "settings.head_size=32"), "wordpiece"),
     "joint-bpe": (("joint", "settings.head_size=32"), "bpe"),
@@ -14,8 +13,8 @@ MODELS = {
     "biobert-wordpiece": (("biobert",), "wordpiece"),
     "biobert-pubmed-bpe": (("biobert-pubmed",), "bpe"),
     "electra-sentencepiece": (("electra",), "sentencepiece"),
-    "gliner": (GLINER, "wordpiece"),
-    "gliner-word-by-word": ((*GLINER, "settings.max_width=1"), "wordpiece"),
+    "gliner": (tiny.GLINER, "wordpiece"),
+    "gliner-word-by-word": ((*tiny.GLINER, "settings.max_width=1"), "wordpiece"),
 }
 LAST = "Then Akkermansia muciniphila eased anxiety."
 
@@ -74,3 +73,16 @@ def test_blank_and_strange_texts_do_not_spoil_a_batch(extractor):
     assert [result.entities for result in results[:3]] == [(), (), ()]
     for text, result in zip(texts[3:], results[3:], strict=True):
         assert taxa(result) == [(text.index("Akker"), "Akkermansia muciniphila")]
+
+
+def test_gliner_is_given_no_more_than_384_of_its_own_words(quick):
+    from gutbrain.pipeline.kinds import new_learner
+
+    document = tiny.marked("1", "", "(p<0.05), IL-6/TNF-α " * 150 + "[gut microbiota|microbiome]")
+    records = [e.record for e in new_learner(quick("gliner"), [], None).examples(document, 1.0)]
+    assert 250 < max(len(record["tokenized_text"]) for record in records) <= 384
+    ((first, last, label),) = records[-1]["ner"]
+    assert (records[-1]["tokenized_text"][first : last + 1], label) == (
+        ["gut", "microbiota"],
+        "microbiome",
+    )

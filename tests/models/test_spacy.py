@@ -6,7 +6,9 @@ import gutbrain
 
 spacy = pytest.importorskip("spacy", reason="needs spaCy, from the train extra")
 
-TEXT = "In short, <i>Lactobacillus rhamnosus</i> reduced anxiety in mice. It raised IL-6/TNF-α levels."
+TEXT = (
+    "In short, <i>Lactobacillus rhamnosus</i> reduced anxiety in mice. It raised IL-6/TNF-α levels."
+)
 
 
 @pytest.fixture(scope="module")

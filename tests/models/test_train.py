@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-import gutbrain
 from gutbrain.corpus.splits import official_splits, validation_pmids
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.model import Manifest
+from gutbrain.pipeline.kinds import new_learner
 from gutbrain.pipeline.train import train
 from gutbrain.training.recipe import PACKAGED, load_recipe
 from tests.models import tiny
@@ -63,7 +63,9 @@ def test_init_from_starts_where_another_model_ended(run, trained):
 
 def test_the_2026_tiers_are_found_and_held_out_abstracts_never_trained_on(run, tmp_path):
     corpus, splits = tmp_path / "corpus", official_splits()
-    barred = [tiny.marked(splits[name][0], "A [gut|anatomical location].", "") for name in ("dev", "test")]
+    barred = [
+        tiny.marked(splits[name][0], "A [gut|anatomical location].", "") for name in ("dev", "test")
+    ]
     tiny.write_tier(corpus, "gold", tiny.abstracts() + tiny.abstracts(101))
     tiny.write_tier(corpus, "silver", tiny.abstracts(3) + barred)
     tiny.write_tier(corpus, "silver_2025", tiny.abstracts(21)[:1])
@@ -106,25 +108,27 @@ def test_training_overwrites_nothing(run, tmp_path):
         run("model")
 
 
-@pytest.mark.parametrize("name", ["biobert", "gliner"])
-def test_gold_examples_outweigh_contrary_bronze_ones(name, quick, tmp_path):
-    def said(label, first, count):
-        return [tiny.marked(str(first + i), "", f"Then [butyrate|{label}].") for i in range(count)]
+@pytest.mark.parametrize("recipe", [("joint", "settings.masking=0"), ("biobert",), ("gliner",)])
+def test_each_abstracts_loss_counts_by_its_weight(recipe, quick):
+    documents = [*tiny.abstracts()[:1], tiny.marked("2", "A short report.", "")]
+    learner = new_learner(quick(*recipe), [(document, 0.01) for document in documents], None)
+    learner.network.eval()
 
-    tiny.write_tier(tmp_path / "corpus", "gold", said("drug", 1, 1) + said("drug", 101, 1))
-    tiny.write_tier(tmp_path / "corpus", "bronze", said("chemical", 11, 3))
-    stage = "stages=[{epochs=60, tiers=['gold', 'bronze']}]"
-    recipe = quick(name, stage, "batch_size=4", "tier_weights.bronze=0.05")
-    train(recipe, tmp_path / "corpus", tmp_path / "model", validation=["101"])
-    assert [m.label for m in gutbrain.load(tmp_path / "model")("Then butyrate.").entities] == ["drug"]
+    def loss(*weights):
+        examples = map(learner.examples, documents, weights)
+        return learner.network([example for some in examples for example in some]).item()
+
+    assert loss(1, 1) > loss(1, 0.5) > loss(0.5, 0.5) == pytest.approx(loss(1, 1) / 2, rel=0.01)
 
 
-def test_gliner_runs_zero_shot_and_fine_tunes_from_a_checkpoint(trained, encoder, tiny_corpus, tmp_path):
-    checkpoint = str(trained("gliner", "settings.hidden_size=32"))
-    zero_shot = load_recipe("gliner-zero-shot", encoder=checkpoint)
+def test_gliner_runs_zero_shot_and_fine_tunes_from_a_checkpoint(
+    trained, encoder, tiny_corpus, tmp_path
+):
+    checkpoint = str(trained(*tiny.GLINER))
+    zero_shot = load_recipe("gliner-zero-shot", ["settings={window=24}"], encoder=checkpoint)
     manifest = train(zero_shot, tiny_corpus, tmp_path / "zero", validation=VALIDATION)
     assert (manifest.training_pmids, manifest.scores) == ({}, {"ner": 1.0})
-    tuned = load_recipe("gliner", ["stages.0.steps=2"], encoder=checkpoint)
+    tuned = load_recipe("gliner", ["stages.0.steps=2", "settings.window=24"], encoder=checkpoint)
     assert train(tuned, tiny_corpus, tmp_path / "tuned", validation=VALIDATION).scores["ner"] == 1.0
     bare = load_recipe("gliner-zero-shot", encoder=str(encoder("wordpiece")))
     with pytest.raises(GutbrainError, match="as a GLiNER checkpoint"):
@@ -136,11 +140,18 @@ def test_gliner_runs_no_code_that_comes_with_an_encoder(encoder, tiny_corpus, tm
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"auto_map": {"AutoModel": "x.Y"}}))
     with pytest.raises(GutbrainError, match="code of its own"):
-        train(load_recipe("gliner", encoder=str(folder)), tiny_corpus, tmp_path / "m", validation=VALIDATION)
+        train(
+            load_recipe("gliner", encoder=str(folder)),
+            tiny_corpus,
+            tmp_path / "m",
+            validation=VALIDATION,
+        )
 
 
 @pytest.mark.parametrize("name", ["joint", "gliner"])
-def test_a_checkpoint_that_cannot_be_fetched_gets_one_line(name, cli, encoder, tiny_corpus, tmp_path):
+def test_a_checkpoint_that_cannot_be_fetched_gets_one_line(
+    name, cli, encoder, tiny_corpus, tmp_path
+):
     result = cli(
         *("train", name, "--encoder", "nobody/nothing", "-o", tmp_path / "model"),
         *("--corpus", tiny_corpus, "--validation", tiny_corpus / "validation.txt"),

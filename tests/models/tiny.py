@@ -12,6 +12,7 @@ TAXA = ["Akkermansia muciniphila", "Blautia", "Prevotella copri", "Roseburia"]
 DISORDERS = ["anxiety", "major depression", "autism", "chronic pain"]
 HOSTS = [("Mice", "animal"), ("Patients", "human"), ("Rats", "animal"), ("Children", "human")]
 FILLER = "The effect was small (p<0.05), as for IL-6/TNF-α."
+GLINER = ("gliner", "settings={hidden_size=64, window=24, max_width=3}")
 _MARK = re.compile(r"\[(.+?)\|(.+?)\]")
 
 
@@ -49,11 +50,23 @@ def salads():
     """The same mentions among shuffled words, so that a tiny model learns them in any context."""
     shuffler = random.Random(0)
     mentions = {f"[{m.text}|{m.label}]" for d in abstracts() for m in d.mentions}
-    others = [*FILLER.split()[:-1], "Then", "given", "eased", "and", "improved", "🦠", "\u200b", "ACGT" * 9]
+    others = [
+        *FILLER.split()[:-1],
+        "Then",
+        "given",
+        "eased",
+        "and",
+        "improved",
+        "🦠",
+        "\u200b",
+        "ACGT" * 9,
+    ]
     documents = []
     for i in range(8):
         chosen = shuffler.sample(sorted(mentions), 6) + ["[Akkermansia muciniphila|bacteria]"] * 2
-        text = " ".join(f"{' '.join(shuffler.sample(others, shuffler.randint(1, 2)))} {m}" for m in chosen)
+        text = " ".join(
+            f"{' '.join(shuffler.sample(others, shuffler.randint(1, 2)))} {m}" for m in chosen
+        )
         documents.append(marked(str(51 + i), "", f"{text}."))
     return documents
 
@@ -72,7 +85,10 @@ def write_encoder(folder, family):
     import transformers as hf
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-    texts = [f"{d.title} {d.abstract}" for d in abstracts()] + [*LABELS, "disease, disorder or finding"]
+    texts = [f"{d.title} {d.abstract}" for d in abstracts()] + [
+        *LABELS,
+        "disease, disorder or finding",
+    ]
     special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
     words = sorted({word for text in texts for word in re.findall(r"\w+|\S", text)})
     letters = sorted(set("".join(words)))
@@ -110,6 +126,7 @@ def write_encoder(folder, family):
         num_attention_heads=2,
         pad_token_id=1,
         hidden_dropout_prob=0.05,
+        initializer_range=0.2,
     )
     network = hf.AutoModel.from_config(config)
     # Positions that training never reaches would otherwise add noise to the end of a long text.

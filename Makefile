@@ -1,0 +1,36 @@
+# Each target makes its own environment. Only Python 3.11 or later and make are needed.
+PYTHON ?= python3
+PLAIN = .venv/bin
+FULL = .venv-dev/bin
+
+.PHONY: demo test lint model
+
+demo: .venv/installed
+	@$(PLAIN)/gutbrain run --format table
+
+test: .venv-dev/installed
+	$(FULL)/pytest
+
+lint: .venv-dev/installed
+	$(FULL)/ruff check .
+	$(FULL)/ruff format --check .
+	$(FULL)/mypy
+	$(FULL)/lint-imports
+
+# Rebuilds the packaged model from the corpus. Run it again to resume.
+model: .venv-dev/installed
+	test -f runs/joint/manifest.json || $(FULL)/gutbrain train joint -o runs/joint
+	rm -rf runs/joint-int8
+	$(FULL)/gutbrain export runs/joint -o runs/joint-int8
+	rm -rf gutbrain/packaged
+	mv runs/joint-int8 gutbrain/packaged
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PLAIN)/pip install --quiet --editable .
+	touch $@
+
+.venv-dev/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-dev
+	$(FULL)/pip install --quiet torch==2.13.0 --editable ".[train,dev]"
+	touch $@
