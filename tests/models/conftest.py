@@ -23,7 +23,7 @@ def tiny_corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     pytest.importorskip("transformers", reason="needs the train extra")
-    return cache(lambda family: tiny.write_encoder(tmp_path_factory.mktemp(family), family))
+    return cache(lambda *kind: tiny.write_encoder(tmp_path_factory.mktemp("encoder"), *kind))
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +35,9 @@ def quick(encoder):
             pytest.importorskip("scispacy", reason="scispaCy needs Python below 3.13")
         stages = f"stages=[{{epochs={epochs}, tiers=['gold']}}]"
         rates = ["batch_size=4", "learning_rate=3e-3", "head_learning_rate=3e-3"]
-        return load_recipe(name, [stages, *rates, *assignments], encoder=str(encoder(family)))
+        # GLiNER cannot tell the labels in its prompt apart if all weights start near zero.
+        folder = encoder(family, 0.2) if name == "gliner" else encoder(family)
+        return load_recipe(name, [stages, *rates, *assignments], encoder=str(folder))
 
     return recipe
 
@@ -46,8 +48,7 @@ def trained(quick, tiny_corpus, tmp_path_factory):
 
     @cache
     def model(name, *assignments, family="wordpiece"):
-        # GLiNER must also learn to tell the labels in its prompt apart.
-        epochs = 120 if name == "gliner" else 60
+        epochs = 120 if name == "gliner" else 80
         home = tmp_path_factory.mktemp(name)
         recipe = quick(name, *assignments, family=family, epochs=epochs)
         copy = shutil.copytree(recipe.encoder, home / "encoder")

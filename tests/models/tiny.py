@@ -79,7 +79,7 @@ def write_tier(corpus, tier, documents):
     return path
 
 
-def write_encoder(folder, family):
+def write_encoder(folder, family, spread=0.02):
     """`wordpiece` is a BERT, `bpe` a RoBERTa, and `sentencepiece` a DeBERTa."""
     import torch
     import transformers as hf
@@ -126,7 +126,7 @@ def write_encoder(folder, family):
         num_attention_heads=2,
         pad_token_id=1,
         hidden_dropout_prob=0.05,
-        initializer_range=0.2,
+        initializer_range=spread,
     )
     network = hf.AutoModel.from_config(config)
     # Positions that training never reaches would otherwise add noise to the end of a long text.
