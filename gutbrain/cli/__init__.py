@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from gutbrain.cli import corpus, ensemble, evaluate, fetch, index, run, submit, train
+from gutbrain.cli import corpus, ensemble, evaluate, fetch, graph, index, run, submit, train
 from gutbrain.errors import GutbrainError, UsageError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for commands in (run, evaluate, submit, fetch, train, index):
     app.add_typer(commands.app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(ensemble.app, name="ensemble")
+app.add_typer(graph.app, name="graph")
 
 
 def main() -> None:

@@ -103,7 +103,7 @@ def fetch_pubmed(
         email=os.environ.get("NCBI_EMAIL", ""),
         timeout=timeout,
     )
-    extractor = load(model, device=device) if label else None
+    extractor = load(model, device=device, links=False) if label else None
     with transport, open_store(store_path) as store:
         documents, report = fetch(selection, transport, store, extractor, refresh=refresh)
         _write(documents, output, label)
@@ -137,11 +137,11 @@ def _show(documents: Iterable[Document], stream: TextIO) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from gutbrain.cli.terminal import _plain
+    from gutbrain.cli.terminal import plain
 
     columns = ("PMID", "year", "title", "entities", "relations")
     table = Table(*columns, box=box.SIMPLE_HEAD, caption="Save the records with -o FILE.")
     for d in documents:
         counts = [str(len(found)) if d.annotator else "" for found in (d.mentions, d.relations)]
-        table.add_row(d.id, d.year, "RETRACTED " * d.retracted + _plain(d.title), *counts)
+        table.add_row(d.id, d.year, "RETRACTED " * d.retracted + plain(d.title), *counts)
     Console(file=stream, markup=False, emoji=False, highlight=False).print(table)

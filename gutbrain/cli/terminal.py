@@ -37,44 +37,46 @@ def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -
 
 
 def _heading(console: Console, document: Document) -> None:
-    title = _plain(document.title) or _plain(document.abstract[:70]) + "..." * (
+    title = plain(document.title) or plain(document.abstract[:70]) + "..." * (
         len(document.abstract) > 70
     )
     flag = "RETRACTED " if document.retracted else ""
     console.print(
-        Text.assemble((_plain(document.id), "bold cyan"), " ", (flag, "bold red"), (title, "bold"))
+        Text.assemble((plain(document.id), "bold cyan"), " ", (flag, "bold red"), (title, "bold"))
     )
 
 
 def _entities(console: Console, document: Document) -> None:
     texts: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for mention in document.mentions:
-        texts[mention.label][_plain(mention.text)] = None
+        texts[mention.label][plain(mention.text)] = None
     rows = [(label, "; ".join(texts[label])) for label in sorted(texts, key=str.lower)]
-    _table(console, ("label", "entities"), rows, "entities")
+    print_rows(console, ("label", "entities"), rows, "entities")
 
 
 def _relations(console: Console, document: Document) -> None:
     def labelled(mention: Mention) -> Text:
-        return Text.assemble(_plain(mention.text), (f" ({mention.label})", "dim"))
+        return Text.assemble(plain(mention.text), (f" ({mention.label})", "dim"))
 
     rows = [
         (labelled(r.subject), r.predicate, labelled(r.object), f"{r.score:.2f}")
         for r in listed_relations(document)
     ]
-    _table(console, ("subject", "predicate", "object", "score"), rows, "relations")
+    print_rows(console, ("subject", "predicate", "object", "score"), rows, "relations")
 
 
 def _items(console: Console, result: Extraction, subtask: str) -> None:
     task = SUBTASKS[subtask]
     rows = [
-        (*(_plain(str(value)) for value in item), f"{score:.2f}")
+        (*(plain(str(value)) for value in item), f"{score:.2f}")
         for item, score in result.items(subtask).items()
     ]
-    _table(console, (*task.fields, "score"), rows, "entities" if task.is_entities else "relations")
+    print_rows(
+        console, (*task.fields, "score"), rows, "entities" if task.is_entities else "relations"
+    )
 
 
-def _table(
+def print_rows(
     console: Console, header: Sequence[str], rows: Sequence[Sequence[str | Text]], what: str
 ) -> None:
     if not rows:
@@ -86,6 +88,6 @@ def _table(
     console.print(table)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Without inline tags, except that ten to the ninth must not read as 109."""
     return _UNPRINTABLE.sub(" ", INLINE_TAG.sub("", text.replace("<sup>", "^"))).strip()

@@ -14,12 +14,14 @@ from typing import NamedTuple
 import msgspec
 
 from gutbrain.document import LOCATIONS, Document
+from gutbrain.formats.annotations import Annotated
 from gutbrain.formats.fields import digest
 
 log = logging.getLogger(__name__)
 
 _NAMED = 5
 _decode = msgspec.msgpack.Decoder(Document).decode
+_decode_annotated = msgspec.msgpack.Decoder(Annotated).decode
 
 
 class _Held(NamedTuple):
@@ -42,6 +44,8 @@ class Library:
                 no_abstract INTEGER, retracted INTEGER, body BLOB
             );
             CREATE INDEX by_doi ON articles (doi, has_pmid) WHERE doi IS NOT NULL;
+            CREATE TABLE annotated (text TEXT, id TEXT, body BLOB, UNIQUE (text, id));
+            CREATE TABLE deletions (pmid TEXT PRIMARY KEY);
             """
         )
         self._counts: defaultdict[str, int] = defaultdict(int)
@@ -56,6 +60,15 @@ class Library:
     def __iter__(self) -> Iterator[Document]:
         for (body,) in self._db.execute("SELECT body FROM articles ORDER BY place"):
             yield _decode(body)
+
+    def __getitem__(self, id: str) -> tuple[Document, bool]:
+        """The article, and whether its id is a PMID."""
+        if (held := self._find("id = ?", id)) is None:
+            raise KeyError(id)
+        return held.document, held.has_pmid
+
+    def ids(self) -> Iterator[str]:
+        return (id for (id,) in self._db.execute("SELECT id FROM articles ORDER BY place"))
 
     def get(self, id: str) -> Document | None:
         held = self._find("id = ?", id)
@@ -75,7 +88,7 @@ class Library:
             held = self._find(f"doi = ? {other}", document.doi.lower())
         if held:
             earlier = held.document
-            kept = _filled(document, earlier) if revises else _filled(earlier, document)
+            kept = filled(document, earlier) if revises else filled(earlier, document)
             kept = replace(kept, id=document.id if has_pmid else earlier.id)
             self._note("Duplicates merged", kept.id)
             if _differ(earlier, document):
@@ -95,7 +108,28 @@ class Library:
             ),
         )
 
+    def add_annotations(self, annotated: Annotated) -> None:
+        """They are filed under their text, since merging may give the article another."""
+        document = annotated.document
+        row = digest(document.title, document.abstract), document.id
+        body = msgspec.msgpack.encode(annotated)
+        self._db.execute("INSERT OR IGNORE INTO annotated VALUES (?, ?, ?)", (*row, body))
+
+    def annotations(self, document: Document) -> Annotated | None:
+        """The first that a file gave for exactly this text, and if possible this article."""
+        text = digest(document.title, document.abstract)
+        query = "SELECT body FROM annotated WHERE text = ?"
+        row = self._db.execute(f"{query} AND id = ?", (text, document.id)).fetchone()
+        row = row or self._db.execute(query, (text,)).fetchone()
+        return _decode_annotated(row[0]) if row else None
+
+    def deleted(self) -> list[str]:
+        """The PMIDs that update files deleted, whether read here or not, and none restored."""
+        query = "SELECT pmid FROM deletions EXCEPT SELECT id FROM articles WHERE has_pmid"
+        return [pmid for (pmid,) in self._db.execute(query)]
+
     def delete(self, pmid: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO deletions VALUES (?)", (pmid,))
         if self._db.execute("DELETE FROM articles WHERE id = ? AND has_pmid", (pmid,)).rowcount:
             self._note("Records that an update file deleted", pmid)
 
@@ -134,7 +168,7 @@ def _differ(one: Document, other: Document) -> bool:
     return any(a and b and a != b for a, b in texts)
 
 
-def _filled(document: Document, other: Document) -> Document:
+def filled(document: Document, other: Document) -> Document:
     """With the other's value in each field that is empty. A retraction in either one counts."""
     empty = (field.name for field in fields(Document) if not getattr(document, field.name))
     return replace(document, **{name: getattr(other, name) for name in empty})

@@ -22,14 +22,14 @@ def read(source: Source) -> Iterator[Fields]:
 
 
 def article(record: object, name: str) -> Fields:
-    """The fields of a JSON object, which may hold them under `metadata`."""
+    """The fields of a JSON object, which may hold them under `metadata`, and it as `json`."""
     if not isinstance(record, dict):
         raise Malformed(f"{name} is not an object with a title or an abstract")
     nested = record.get("metadata")
     fields = (recognised(nested) if isinstance(nested, dict) else {}) | recognised(record)
     if "title" not in fields and "abstract" not in fields:
         raise Malformed(f"{name} has no title or abstract field")
-    return fields
+    return fields | {"json": record}
 
 
 def read_json(path: Path) -> Iterator[Document]:
@@ -40,21 +40,22 @@ def read_json(path: Path) -> Iterator[Document]:
         for pmid, record in json_stream.pairs(source):
             source.end_record()
             document = to_document(article(record, f"record {pmid!r}") | {"pmid": pmid})
-            try:
-                yield _annotated(document, record)
-            except KeyError as error:
-                raise Malformed(f"record {pmid}: an annotation lacks {error}") from error
-            except (TypeError, AttributeError) as error:
-                raise Malformed(f"record {pmid}: a value has the wrong type: {error}") from error
+            yield annotated(document, record)
 
 
-def _annotated(document: Document, record: dict[str, Any]) -> Document:
-    return replace(
-        document,
-        annotator=str(record.get("metadata", record).get("annotator") or ""),
-        mentions=tuple(_mention(document, entity) for entity in record.get("entities") or ()),
-        relations=tuple(_relation(document, item) for item in record.get("relations") or ()),
-    )
+def annotated(document: Document, record: dict[str, Any]) -> Document:
+    """The document with the record's annotations, in their order and without their scores."""
+    try:
+        return replace(
+            document,
+            annotator=str(record.get("metadata", record).get("annotator") or ""),
+            mentions=tuple(_mention(document, entity) for entity in record.get("entities") or ()),
+            relations=tuple(_relation(document, item) for item in record.get("relations") or ()),
+        )
+    except KeyError as error:
+        raise Malformed(f"record {document.id}: an annotation lacks {error}") from error
+    except (TypeError, AttributeError) as error:
+        raise Malformed(f"record {document.id}: a value has the wrong type: {error}") from error
 
 
 def _mention(document: Document, item: dict[str, Any], prefix: str = "") -> Mention:
@@ -118,5 +119,9 @@ def _training_record(document: Document) -> dict[str, Any]:
     return {
         "metadata": metadata(document) | {"annotator": document.annotator},
         "entities": [without_nulls(mention_record(m)) for m in document.mentions],
-        "relations": [without_nulls(relation_record(r)) for r in document.relations],
+        "relations": [
+            # Without its score, a model's guess would read back as certain.
+            without_nulls(relation_record(r) | {"score": r.score if r.score < 1 else None})
+            for r in document.relations
+        ],
     }

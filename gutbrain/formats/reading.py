@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gutbrain.document import Document
 from gutbrain.errors import GutbrainError
-from gutbrain.formats import bioc, detection, pubmed_xml
+from gutbrain.formats import annotations, bioc, detection, pubmed_xml
 from gutbrain.formats.fields import MAX_CHARACTERS, parse_pmid, to_document
 from gutbrain.formats.library import Library
 from gutbrain.formats.source import STDIN, Malformed, Source, opened
@@ -29,25 +29,31 @@ def read(inputs: Inputs) -> Iterator[Document]:
 
 
 @contextmanager
-def collected(files: Iterable[Path]) -> Iterator[Library]:
-    """Read every file, so that a fault in any of them shows before work starts."""
+def collected(files: Iterable[Path], *, annotated: bool = False) -> Iterator[Library]:
+    """Read every file, so that a fault in any of them shows before work starts.
+
+    With `annotated`, the library also keeps the annotations that JSON records have.
+    """
     with closing(Library()) as library:
         for path in files:
             with opened(path) as source:
                 try:
-                    _add(source, library)
+                    _add(source, library, annotated)
                 except sqlite3.OperationalError as error:
                     raise Malformed(f"no room for it in the temporary folder: {error}") from error
         library.report()
         yield library
 
 
-def _add(source: Source, library: Library) -> None:
+def _add(source: Source, library: Library, annotated: bool) -> None:
     root = detection.xml_root(source)
     if root is None or root == "collection":
         for fields in bioc.read_xml(source) if root else detection.records(source):
             has_pmid = bool(parse_pmid(fields.get("pmid")))
-            library.add(_within_limit(to_document(fields)), has_pmid=has_pmid)
+            document = _within_limit(to_document(fields))
+            library.add(document, has_pmid=has_pmid)
+            if annotated and (found := annotations.read(document, fields.get("json"), source)):
+                library.add_annotations(found)
             source.end_record()
         return
     for record in pubmed_xml.read(source.binary(), source.name):

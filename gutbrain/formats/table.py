@@ -153,7 +153,7 @@ def write_articles(documents: Iterable[Document], stream: TextIO, *, extras: boo
     for document in documents:
         fields = flat_metadata(document)
         names = ("title", "author", "journal", "year", "abstract", *more)
-        cells = map(_guarded, (document.id, *(fields.get(name, "") for name in names)))
+        cells = map(guarded, (document.id, *(fields.get(name, "") for name in names)))
         quoted = (
             '"' + cell.replace('"', '""') + '"' if re.search(r'^\s*"|[|\r\n]', cell) else cell
             for cell in cells
@@ -181,12 +181,12 @@ def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -
         ]
         for item in found or [{}]:
             row = {"pmid": result.document.id, **item, **article}
-            writer.writerow({name: _guarded(str(value)) for name, value in row.items()})
+            writer.writerow({name: guarded(str(value)) for name, value in row.items()})
             article = {name: value for name, value in article.items() if name in short}
         stream.flush()
 
 
-def _guarded(cell: str) -> str:
+def guarded(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 

@@ -5,6 +5,7 @@ import logging
 import re
 import sqlite3
 import unicodedata
+from collections.abc import Iterable
 
 from gutbrain.errors import GutbrainError
 from gutbrain.text.words import INLINE_TAG
@@ -23,7 +24,7 @@ def key(name: str) -> str:
 def resolve(database: sqlite3.Connection, name: str) -> list[str]:
     """The ids of the concepts with this id, name or synonym, the most mentioned first."""
     found = database.execute(
-        "SELECT id, name, label FROM concepts "
+        "SELECT id, name FROM concepts "
         "WHERE id = ? OR id IN (SELECT concept FROM names WHERE key = ?) ORDER BY papers DESC, id",
         (name, key(name)),
     ).fetchall()
@@ -32,9 +33,15 @@ def resolve(database: sqlite3.Connection, name: str) -> list[str]:
         hint = f"did you mean {close}?" if close else "--text searches the abstracts for any words"
         raise GutbrainError(f"no concept in this store is called {name!r}; {hint}")
     if len(found) > 1:
-        meanings = ", ".join(f"{row['name']!r} ({row['label']})" for row in found)
+        meanings = ", ".join(f"{row['name']!r} ({row['id']})" for row in found)
         log.info("%r stands for %d concepts: %s.", name, len(found), meanings)
     return [row["id"] for row in found]
+
+
+def descendants(database: sqlite3.Connection, ids: Iterable[str]) -> list[str]:
+    """The taxa in the store that lie below any of these."""
+    query = "SELECT concept FROM lineage WHERE ancestor = ?"
+    return [row[0] for id in ids for row in database.execute(query, (id,))]
 
 
 def suggestions(database: sqlite3.Connection, name: str) -> list[str]:

@@ -31,11 +31,15 @@ def reading(path: str | Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
+def is_vacant(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """The store, made first if there is no file or an empty one."""
+    """The store, made first if its place is vacant."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    is_new = not path.exists() or path.stat().st_size == 0
+    is_new = is_vacant(path)
     with _connected(path, "mode=rwc") as database:
         if is_new:
             schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")

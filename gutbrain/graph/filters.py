@@ -1,0 +1,124 @@
+"""What a query asks for, and the SQL that selects it."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+from gutbrain.errors import UsageError
+from gutbrain.formats.fields import parse_pmid
+from gutbrain.graph import names
+from gutbrain.schema import LABELS, PREDICATES
+
+_MAX_INTEGER = 2**63 - 1
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """A row must meet every condition that is given. A concept is a name, a synonym or an id."""
+
+    #: At either end. Of two, one at each end.
+    concept: str | Sequence[str] = ()
+    subject: str | None = None
+    object: str | None = None
+    #: A taxon also stands for the taxa below it.
+    descendants: bool = False
+    #: At either end, or at the other end from `concept`, `subject` or `object`.
+    label: str | None = None
+    predicate: str | None = None
+    year_from: int | None = None
+    year_to: int | None = None
+    min_confidence: float = 0.0
+    reviews: bool = True
+    #: Words, or phrases in double quotes, that the title or the abstract must all have.
+    text: str | None = None
+    pmid: str | None = None
+    #: A claim's id.
+    claim: str | None = None
+    limit: int | None = None
+
+
+def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[str, Any]]:
+    """A condition on a claim `c` and a row `r` of evidence or votes, and its named values."""
+    _check(chosen)
+    values = vars(chosen) | {
+        "least": chosen.min_confidence,
+        "limit": -1 if chosen.limit is None else min(chosen.limit, _MAX_INTEGER),
+        "label": _one_of(LABELS, "label", chosen.label),
+        "predicate": _one_of(PREDICATES, "predicate", chosen.predicate),
+        "text": None if chosen.text is None else _search(chosen.text),
+        "pmid": None if chosen.pmid is None else parse_pmid(chosen.pmid) or chosen.pmid,
+    }
+    # The + keeps SQLite from trying every paper found against every claim.
+    papers = "SELECT pmid FROM paper_text t JOIN papers ON place = t.rowid WHERE paper_text MATCH"
+    optional = {
+        "predicate": "c.predicate = :predicate",
+        "claim": "c.id = :claim",
+        "year_from": "r.year >= :year_from",
+        "year_to": "r.year <= :year_to",
+        "pmid": "+r.pmid = :pmid AND c.id IN (SELECT claim FROM votes WHERE pmid = :pmid)",
+        "text": f"+r.pmid IN ({papers} :text)",
+    }
+    parts = ["r.confidence >= :least", *_ends(database, chosen, values)]
+    parts += [sql for name, sql in optional.items() if values[name] is not None]
+    parts += [] if chosen.reviews else ["NOT r.review"]
+    return " AND ".join(parts), values
+
+
+def _check(chosen: Filter) -> None:
+    check_confidence(chosen.min_confidence)
+    years = [year for year in (chosen.year_from, chosen.year_to) if year is not None]
+    if years != sorted(years) or not all(0 <= year <= 9999 for year in years):
+        raise UsageError(f"not a period of years: {' to '.join(map(str, years))}")
+    if chosen.limit is not None and chosen.limit < 0:
+        raise UsageError(f"a limit cannot be negative, as {chosen.limit} is")
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0 <= confidence <= 1:
+        raise UsageError(f"a confidence lies between 0 and 1, which {confidence} does not")
+
+
+def _ends(database: sqlite3.Connection, chosen: Filter, values: dict[str, Any]) -> Iterator[str]:
+    """Conditions on the claim's subject and object. Their ids are added to `values`."""
+
+    def among(name: str) -> str:
+        ids = names.resolve(database, name)
+        ids += names.descendants(database, ids) if chosen.descendants else []
+        key = f"ids{len(values)}"
+        values[key] = json.dumps(ids)
+        return f"{{}} IN (SELECT value FROM json_each(:{key}))"
+
+    wanted = [chosen.concept] if isinstance(chosen.concept, str) else chosen.concept
+    fixed = {"c.subject": chosen.subject, "c.object": chosen.object}
+    loose = [*map(among, wanted)]
+    if chosen.label is not None:
+        loose.append("(SELECT label FROM concepts WHERE id = {}) = :label")
+    free = [end for end, name in fixed.items() if name is None]
+    if len(loose) > len(free):
+        raise UsageError("a claim has two ends, so give at most two concepts and labels in all")
+    yield from (among(name).format(end) for end, name in fixed.items() if name is not None)
+    if loose:
+        ways = (" AND ".join(map(str.format, loose, ends)) for ends in permutations(free))
+        yield f"({' OR '.join(ways)})"
+
+
+def _one_of(known: Sequence[str], what: str, given: str | None) -> str | None:
+    if given is None:
+        return None
+    for name in known:
+        if names.key(name) == names.key(given):
+            return name
+    raise UsageError(f"unknown {what} {given!r}; choose from {', '.join(known)}")
+
+
+def _search(text: str) -> str:
+    """Each term in quotes, since FTS5 would read `IL-6` or `NOT` as its own syntax."""
+    terms = (phrase or word for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', text))
+    if quoted := [f'"{" ".join(words)}"' for term in terms if (words := _WORD.findall(term))]:
+        return " ".join(quoted)
+    raise UsageError(f"there is no word to search for in {text!r}")
