@@ -13,15 +13,21 @@ _TITLE = re.compile(
     r"knowledge|perspectives?|understanding)|recent advances)\b",
     re.I,
 )
+_AUTHORS = (
+    r"\b(?:we|(?:this|the) (?:article|paper|manuscript|work|report|study)|the authors?) "
+    r"(?:(?:will|have|also|first|then|\w+ly|aim(?:s|ed)? to) )*"
+)
+_NOT_RECORDS = r"(?! (?:\w+ ){0,3}(?:records|charts|cases|patients))"
 _ABSTRACT = re.compile(
-    rf"\b(?:this|our|the (?:present|current|following)) (?:[\w-]+,? ){{0,3}}"
+    r"\b(?:this|our|the (?:present|current|following)) (?:[\w-]+,? ){0,3}"
     rf"(?:(?:mini-?)?{_REVIEW}|{_META}|overview|chapter|commentary|editorial|perspective article)\b"
-    r"|\b(?:we|this (?:article|paper|manuscript|work)|the authors?) (?:(?:will|also|first|then"
-    r"|\w+ly|aims? to) )*(?:review(?:s|ed)?\b(?! (?:\w+ ){0,3}(?:records|charts|cases|patients))"
-    r"|summari[sz]es?\b|(?:provides?|gives?|presents?) an? (?:[\w-]+ )?(?:overview|review)\b)"
-    rf"|\b(?:conducted|performed|undertook|present) an? (?:[\w-]+ ){{0,2}}(?:{_REVIEW}|{_META})\b"
+    rf"|{_AUTHORS}(?:review(?:s|ed)?\b{_NOT_RECORDS}|summari[sz]e[sd]?\b"
+    r"|(?:provides?|gives?|presents?) an? (?:[\w-]+ )?(?:overview|review)\b)"
+    r"|\b(?:here(?:in)?|in this (?:article|paper)),? we discuss"
+    rf"|\b(?:conducted|performed|undertook) an? (?:[\w-]+ ){{0,2}}(?:{_REVIEW}|{_META})\b"
     rf"|\b(?:{_REVIEW}|{_META}) (?:was|were) (?:conducted|performed|carried out)"
-    rf"|\bthe {_REVIEW} (?:also )?(?!board)\w+s\b|\b(?:is|are) reviewed\b"
+    rf"|\bthe {_REVIEW} (?:also )?(?:\w+s|article)\b|\b(?:is|are) (?:reviewed|summari[sz]ed)\b"
+    rf"|\bto review\b{_NOT_RECORDS}|\bliterature review\b|\breview of (?:\w+ ){{0,2}}literature"
     r"|\b(?-i:PRISMA|PROSPERO|Embase|EMBASE|Cochrane|Web of Science)\b",
     re.I,
 )

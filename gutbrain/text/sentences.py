@@ -2,12 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import pairwise
 
 from gutbrain.document import LOCATIONS, Document, Location
 from gutbrain.text.words import INLINE_TAG, blank_tags, sentence_starts
 
 #: A location, a start and an exclusive end.
 Stretch = tuple[Location, int, int]
+
+# Longer text with no full stop counts as several sentences, or each relation would quote it all.
+_LONGEST = 2_000
 
 
 class Sentences:
@@ -44,4 +48,5 @@ def _bounds(text: str) -> list[int]:
         while start in opening:
             start = opening[start]
         bounds.append(start)
-    return [*bounds, len(text)]
+    bounds.append(len(text))
+    return [*(cut for pair in pairwise(bounds) for cut in range(*pair, _LONGEST)), len(text)]
