@@ -9,6 +9,15 @@ LOCATIONS: tuple[Location, ...] = ("title", "abstract")
 
 
 @dataclass(frozen=True, slots=True)
+class Link:
+    """What a linker says of the concept that it chose: its name, how well it matched, and why."""
+
+    name: str
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Mention:
     """`text` is `source[start:end]`. Only the task's files count the end inclusively."""
 
@@ -19,6 +28,7 @@ class Mention:
     label: str
     score: float = 1.0
     uri: str | None = None
+    link: Link | None = None
 
     @property
     def position(self) -> tuple[int, int, int]:

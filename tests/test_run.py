@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -64,7 +65,9 @@ def test_all_is_each_subtask_that_the_model_answers(call):
         assert alone == {pmid: {key: record[key]} for pmid, record in together.items()}
 
 
-def test_a_subtask_that_the_model_lacks_is_refused_before_any_output(call, tmp_path):
+def test_a_subtask_that_the_model_lacks_is_refused_before_any_output(call, tmp_path, monkeypatch):
+    entities_only = replace(load_once(), thresholds={"ner": 0.5, "nerd": 0.5})
+    monkeypatch.setattr(loading, "load", lambda *_, **__: entities_only)
     with pytest.raises(UsageError, match="does not answer c-re"):
         call("run", "--subtask", "c-re", "-o", tmp_path / "out.jsonl")
     assert not list(tmp_path.iterdir())

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+Edition = Literal["2025", "2026"]
+
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
 ]
@@ -22,6 +24,10 @@ CorpusPath = Annotated[
         help="The GutBrainIE corpus folder.",
         show_default="$GUTBRAIN_CORPUS, else corpora/gutbrainie",
     ),
+]
+Vocabularies = Annotated[
+    list[Path] | None,
+    typer.Option("--vocabulary", help="Link to these concepts first: TSV or OBO. Repeatable."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")]
 Validation = Annotated[

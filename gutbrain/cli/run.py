@@ -9,11 +9,12 @@ from typing import Annotated, Literal, TextIO
 
 import typer
 
-from gutbrain.cli.options import Device, ModelPath, Output
+from gutbrain.cli.options import Device, Edition, ModelPath, Output, Vocabularies
 from gutbrain.cli.streams import INPUT_HELP, check_output, writing
 from gutbrain.errors import UsageError
 from gutbrain.files import resource
 from gutbrain.task.extraction import Extraction
+from gutbrain.task.subtasks import SUBTASKS
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -47,6 +48,11 @@ def run(
         typer.Option(case_sensitive=False, help="`all` is every subtask that the model answers."),
     ] = "all",
     model: ModelPath = None,
+    entities: Annotated[
+        Path | None, typer.Option(help="Relate and link this file's entities, not the model's.")
+    ] = None,
+    edition: Annotated[Edition, typer.Option(help="Whose concept inventory to link to.")] = "2025",
+    vocabularies: Vocabularies = None,
     device: Device = "cpu",
     workers: Annotated[
         int | None,
@@ -72,8 +78,16 @@ def run(
 
     chosen = format_ or _default_format(output)
     files = input_files(inputs or resource("corpora/demo.json"))
-    check_output(output, files)
-    extractor = load(model, device=device, workers=workers)
+    check_output(output, [*files, *filter(None, [entities]), *(vocabularies or ())])
+    extractor = load(
+        model,
+        device=device,
+        workers=workers,
+        entities=entities,
+        links=subtask == "all" or SUBTASKS[subtask].needs_links,
+        edition=int(edition),
+        vocabularies=tuple(vocabularies or ()),
+    )
     if subtask not in ("all", *extractor.thresholds):
         known = ", ".join(extractor.thresholds)
         raise UsageError(f"this model does not answer {subtask}; it answers {known}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from gutbrain.cli import reports
-from gutbrain.cli.options import Device, ModelPath
+from gutbrain.cli.options import Device, Edition, ModelPath, Vocabularies
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.task.subtasks import SUBTASKS
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
-Edition = Literal["2025", "2026"]
-
 
 @app.command()
 def submit(
@@ -32,6 +30,11 @@ def submit(
     edition: Annotated[Edition, typer.Option(help="The year of the task.")] = "2025",
     subtask: reports.Subtasks = None,
     model: ModelPath = None,
+    inventory: Annotated[
+        Edition | None,
+        typer.Option(help="Whose concept inventory to link to.", show_default="the edition's"),
+    ] = None,
+    vocabularies: Vocabularies = None,
     device: Device = "cpu",
     source: Annotated[
         Literal["articles", "predictions"] | None,
@@ -57,12 +60,26 @@ def submit(
         raise UsageError("--model runs on articles, and cannot go with --from predictions")
 
     if (source or _kind_of(inputs, model)) == "predictions":
+        if inventory or vocabularies:
+            raise UsageError(
+                "--inventory and --vocabulary need articles; predictions keep their URIs"
+            )
         articles, system = None, Description("", "", "", "")
         answers = _from_files(inputs, asked, entry.edition)
     else:
         from gutbrain.pipeline.loading import load
 
-        articles, extractor = _articles(inputs), load(model, device=device)
+        articles = _articles(inputs)
+        extractor = load(
+            model,
+            device=device,
+            links=any(
+                SUBTASKS[name].needs_links and entry.edition in SUBTASKS[name].ids
+                for name in asked or SUBTASKS
+            ),
+            edition=int(inventory or edition),
+            vocabularies=vocabularies or (),
+        )
         names = asked or _of_edition(list(extractor.thresholds), entry.edition, "the model")
         entry.earlier_runs(names)
         answers, system = _from_model(extractor, articles, names), extractor.description

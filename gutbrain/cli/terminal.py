@@ -10,14 +10,15 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from gutbrain.document import Document, Mention
-from gutbrain.formats.answers import answer, listed_relations
+from gutbrain.document import Document
+from gutbrain.formats.answers import answer, listed_relations, scored_records
 from gutbrain.task.extraction import Extraction
 from gutbrain.task.subtasks import SUBTASKS
 from gutbrain.text.words import INLINE_TAG
 
 # Control characters in an abstract could move the cursor or recolour the terminal.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_RELATION = ("subject", "predicate", "object", "score")
 
 
 def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -> None:
@@ -30,6 +31,10 @@ def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -
                 _entities(console, document)
             if subtask in ("all", "tm-re", "m-re"):
                 _relations(console, document)
+            elif subtask == "nerd":
+                _concepts(console, document)
+            elif subtask == "c-re":
+                _concept_relations(console, result)
             else:
                 _items(console, result, subtask)
         stream.write(capture.get())
@@ -54,15 +59,49 @@ def _entities(console: Console, document: Document) -> None:
     print_rows(console, ("label", "entities"), rows, "entities")
 
 
-def _relations(console: Console, document: Document) -> None:
-    def labelled(mention: Mention) -> Text:
-        return Text.assemble(plain(mention.text), (f" ({mention.label})", "dim"))
+def _labelled(text: str, label: str) -> Text:
+    return Text.assemble(plain(text), (f" ({plain(label)})", "dim"))
 
+
+def _relations(console: Console, document: Document) -> None:
     rows = [
-        (labelled(r.subject), r.predicate, labelled(r.object), f"{r.score:.2f}")
+        (
+            _labelled(r.subject.text, r.subject.label),
+            r.predicate,
+            _labelled(r.object.text, r.object.label),
+            f"{r.score:.2f}",
+        )
         for r in listed_relations(document)
     ]
-    print_rows(console, ("subject", "predicate", "object", "score"), rows, "relations")
+    print_rows(console, _RELATION, rows, "relations")
+
+
+def _concepts(console: Console, document: Document) -> None:
+    """A row for each term, with the last part of its concept's URI."""
+    rows = {
+        (m.text, m.label): (
+            _labelled(m.text, m.label),
+            _labelled(m.link.name, m.uri.rpartition("/")[2]),
+            m.link.reason,
+            f"{m.link.score:.2f}",
+        )
+        for m in document.mentions
+        if m.uri and m.link
+    }
+    print_rows(console, ("entity", "concept", "reason", "match"), list(rows.values()), "entities")
+
+
+def _concept_relations(console: Console, result: Extraction) -> None:
+    rows = [
+        (
+            _labelled(r["subject_concept"], r["subject_label"]),
+            r["predicate"],
+            _labelled(r["object_concept"], r["object_label"]),
+            f"{r['score']:.2f}",
+        )
+        for r in sorted(scored_records(result, "c-re"), key=lambda record: -record["score"])
+    ]
+    print_rows(console, _RELATION, rows, "relations")
 
 
 def _items(console: Console, result: Extraction, subtask: str) -> None:

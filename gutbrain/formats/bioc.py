@@ -6,7 +6,7 @@ from typing import Any, TextIO
 from xml.etree import ElementTree
 
 from gutbrain.document import LOCATIONS, Document
-from gutbrain.formats.answers import answer, without_nulls
+from gutbrain.formats.answers import answer, link_record, without_nulls
 from gutbrain.formats.fields import Fields, flat_metadata, parse_doi, recognised
 from gutbrain.formats.json_stream import encode
 from gutbrain.formats.pubtator import offset
@@ -85,6 +85,7 @@ def _document(document: Document) -> dict[str, Any]:
                     "id": name,
                     "infons": without_nulls(
                         {"type": m.label, "score": str(m.score), "identifier": m.uri}
+                        | {field: str(value) for field, value in link_record(m).items()}
                     ),
                     "text": m.text,
                     "locations": [{"offset": offset(document, m), "length": len(m.text)}],

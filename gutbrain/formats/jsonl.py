@@ -10,7 +10,7 @@ import msgspec
 from gutbrain.document import Document
 from gutbrain.errors import GutbrainError
 from gutbrain.files import replacing
-from gutbrain.formats.answers import answer, answered, without_nulls
+from gutbrain.formats.answers import answer, answered, link_record, scored_records, without_nulls
 from gutbrain.formats.fields import metadata
 from gutbrain.formats.json_stream import encode
 from gutbrain.formats.source import Malformed, Source
@@ -67,10 +67,7 @@ def _record(result: Extraction, subtask: str) -> dict[str, Any]:
     document = result.document
     record: dict[str, Any] = {"pmid": document.id, "metadata": metadata(document)}
     for name in answered(result, subtask):
-        record[SUBTASKS[name].key] = [
-            SUBTASKS[name].record(item) | {"score": score}
-            for item, score in result.items(name).items()
-        ]
+        record[SUBTASKS[name].key] = scored_records(result, name)
     if subtask == "all":
         accepted = answer(result, subtask)
         record["entities"] = _entities(accepted)
@@ -94,7 +91,10 @@ def _record(result: Extraction, subtask: str) -> dict[str, Any]:
 
 
 def _entities(document: Document) -> list[dict[str, Any]]:
-    return [without_nulls(mention_record(m)) | {"score": m.score} for m in document.mentions]
+    return [
+        without_nulls(mention_record(m)) | {"score": m.score} | link_record(m)
+        for m in document.mentions
+    ]
 
 
 def resume(
@@ -121,8 +121,10 @@ def resume(
             if not line.startswith(_OURS):
                 raise refusal(f"line {number} is not a result of `gutbrain run`")
             if not line.startswith(stamp):
-                same_model = line.startswith(_OURS + encode(model).encode())
-                raise refusal(f"it holds another {'subtask' if same_model else 'model'}'s results")
+                same_subtask = b'"subtask":' + encode(subtask).encode() in line[: len(stamp) + 9]
+                raise refusal(
+                    f"it holds another {'model' if same_subtask else 'subtask'}'s results"
+                )
             try:
                 saved = msgspec.json.decode(line, type=_Saved)
             except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -104,9 +104,12 @@ def _cell(mention: Mention) -> str:
 
 def _mark(mention: Mention, styles: set[str]) -> str:
     label = mention.label
+    about = f"{label}, {mention.score:.2f}"
+    if link := mention.link:
+        about += f"\nBest guess: {link.name} ({link.reason}, {link.score:.2f})\n{mention.uri}"
     return (
         f'<mark class="l{LABELS.index(label)}" data-label="{label}" '
-        f'title="{label}, {mention.score:.2f}">{_styled(mention.text, styles)}</mark>'
+        f'title="{escape(about)}">{_styled(mention.text, styles)}</mark>'
     )
 
 

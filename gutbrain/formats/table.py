@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import TextIO
 
 from gutbrain.document import Document
-from gutbrain.formats.answers import answered
+from gutbrain.formats.answers import LINK_FIELDS, answered, scored_records
 from gutbrain.formats.fields import (
     EXTRAS,
     MAX_CHARACTERS,
@@ -168,16 +168,17 @@ def write_results(results: Iterable[Extraction], subtask: str, stream: TextIO) -
         dict.fromkeys(field for each in chosen for field in each.fields),
         key=lambda field: _ROLES.get(field.partition("_")[0], 0),
     )
+    links = [field for each in chosen for field in LINK_FIELDS.get(each.name, ())]
     short = ["title", "journal", "year", "doi", "retracted"]
     long = ["author", "mesh_terms", "publication_types", "abstract"]
-    writer = csv.DictWriter(stream, ["pmid", "subtask", *items, "score", *short, *long])
+    writer = csv.DictWriter(stream, ["pmid", "subtask", *items, "score", *links, *short, *long])
     writer.writeheader()
     for result in results:
         article = flat_metadata(result.document)
         found = [
-            {"subtask": name, **SUBTASKS[name].record(item), "score": score}
+            {"subtask": name, **record}
             for name in answered(result, subtask)
-            for item, score in result.items(name).items()
+            for record in scored_records(result, name)
         ]
         for item in found or [{}]:
             row = {"pmid": result.document.id, **item, **article}

@@ -1,23 +1,17 @@
 """The concept index, from the inventories and the training abstracts that have links."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
 
 from gutbrain.document import Document
 from gutbrain.linking.index import EDITIONS, Alias, Entry, Index, Sense
 from gutbrain.linking.inventory import LICENSED, Listed
+from gutbrain.linking.senses import sure_senses
 from gutbrain.linking.taxonomy import Taxonomy
 from gutbrain.linking.terms import is_acronym, normalised, signature
 from gutbrain.text.abbreviations import Glossary, plain
-
-#: Where several sources have one name, the graph uses the first of these.
-_SOURCES = ("NCIT_", "CHEBI_", "/obo/", "/mesh/", "/umls/", "")
-#: These list narrower and merely related things among a concept's names.
-_LOOSE = re.compile(r"/mesh/|OMIT_")
-
-#: By URI, the spellings that the training tiers link to it.
-Spellings = Mapping[str, Counter[str]]
 
 
 def build_index(
@@ -33,7 +27,7 @@ def build_index(
             (term, mention.label, mention.uri)
             for mention in document.mentions
             for term in (plain(mention.text), glossary.expand(mention.text))
-            if mention.uri in listed and normalised(term)
+            if mention.uri and mention.uri in listed and normalised(term)
         }
         aliases.update({(normalised(term), label, uri) for term, label, uri in seen})
         for term, label, uri in sorted(seen):
@@ -41,8 +35,10 @@ def build_index(
             labels[uri][label] += 1
     usable = [concept for uri, concept in sorted(listed.items()) if concept.names or spellings[uri]]
     entries = [_entry(c, spellings[c.uri], labels[c.uri], taxonomy) for c in usable]
-    senses = _senses(entries, listed, spellings)
+    senses = sure_senses(entries, listed, spellings)
     _add_counterparts(entries, senses)
+    usual = _usual_names(spellings, senses)
+    entries = [replace(entry, name=usual.get(entry.uri, entry.name)) for entry in entries]
     return Index(entries, [Alias(*alias, n) for alias, n in sorted(aliases.items())], senses)
 
 
@@ -65,34 +61,20 @@ def _entry(
         names = [*names, *taxonomy.former_names(taxon)]
     by_key = {normalised(n): n for n in sorted(names, key=lambda n: (n == name, not n.isupper()))}
     by_key.pop("", None)
-    return Entry(concept.uri, name, concept.editions, by_key, dict(labels), {})
+    is_gene = name.lower().endswith((" gene", " allele"))
+    return Entry(concept.uri, name, concept.editions, by_key, dict(labels), is_gene, {})
 
 
-def _senses(
-    entries: list[Entry], listed: Mapping[str, Listed], spellings: Spellings
-) -> dict[str, list[Sense]]:
-    """The terms that the graph may trust: own names, and aliases that those names bear out."""
-    ranked: defaultdict[str, list[tuple[tuple[object, ...], Sense]]] = defaultdict(list)
-    for entry in entries:
-        if not entry.names:
-            continue
-        main = signature(normalised(entry.name))
-        own = {signature(normalised(name)) for name in listed[entry.uri].names}
-        attested = {signature(normalised(term)): term for term in spellings[entry.uri]}
-        terms = {key: (term, "alias") for key, term in attested.items() if key in own}
-        for key, name in entry.names.items():
-            key = signature(key)
-            trusted = key in attested or not (is_acronym(name) or _LOOSE.search(entry.uri))
-            if key == main or trusted:
-                terms[key] = name, "name" if key == main else "synonym"
-        source = next(n for n, mark in enumerate(_SOURCES) if mark in entry.uri)
-        for key, (term, reason) in terms.items():
-            rank = (key != main and source > 1, source, key != main, key not in attested, entry.uri)
-            ranked[key].append((rank, Sense(entry.uri, term, reason)))
-    return {
-        key: [sense for _, sense in sorted(senses, key=lambda pair: pair[0])]
-        for key, senses in sorted(ranked.items())
-    }
+def _usual_names(
+    spellings: Mapping[str, Counter[str]], senses: Mapping[str, list[Sense]]
+) -> dict[str, str]:
+    """By URI, its commonest sure term: readers know "gut microbiota", not "Intestinal Flora"."""
+    terms = Counter(term for used in spellings.values() for term in used.elements())
+    names: dict[str, str] = {}
+    for term, count in sorted(terms.items(), key=lambda pair: (-pair[1], pair[0])):
+        if count > 2 and not is_acronym(term) and (sure := senses.get(signature(normalised(term)))):
+            names.setdefault(sure[0].uri, term)
+    return names
 
 
 def _add_counterparts(entries: list[Entry], senses: Mapping[str, list[Sense]]) -> None:

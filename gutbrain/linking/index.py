@@ -19,8 +19,10 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     names: dict[str, str]
     #: How often the training tiers gave it each label.
     labels: dict[str, int]
+    #: A gene as against its product, which shares its symbol.
+    is_gene: bool
     #: The concept that stands for it in each inventory that does not list it, if one does.
-    counterparts: dict[int, str] = {}
+    counterparts: dict[int, str]
 
 
 class Alias(msgspec.Struct, array_like=True, frozen=True, gc=False):

@@ -14,14 +14,20 @@ URI = "http://purl.obolibrary.org/obo/NCBITaxon_"
 
 _RANKS = r"phylum|phyla|class|order|family|families|genus|genera|species|strains?|taxon"
 _BEFORE = re.compile(
-    rf"(?:(?:the|gut|fa?ecal|intestinal|live|viable|heat-\w+|pasteuri[sz]ed|probiotics?|"
-    rf"psychobiotic|commensal|bacterial?|bacterium|candidatus|{_RANKS}) |[pcofgs]_+)+(?=\S)",
+    r"(?:(?:the|gut|oral|fa?ecal|intestinal|live|viable|heat-\w+|pasteuri[sz]ed|probiotics?|"
+    r"psychobiotic|commensal|bacterial?|bacterium|archaeon|\w+-(?:producing|degrading)|"
+    rf"{_RANKS}) |[pcofgs]_+ ?)+(?=\S)",
     re.IGNORECASE,
 )
 _AFTER = re.compile(rf" (?:spp?\.?|bacteria|{_RANKS})$", re.IGNORECASE)
+_GENERIC = re.compile(r"(bacteri(a|um)|archaea)\b", re.IGNORECASE)
 _SHORT = re.compile(r"([a-z]{1,2})\. ([a-z]+)")
 _BELOW_SPECIES = re.compile(r"(?:subsp|ssp|subspecies|serovar|var)\.? [A-Za-z]+ ?")
-_STRAIN = re.compile(r"strains?|str\.|\(?(?:\S*\d\S*|[A-Z][\w-]*[®™]?)\)?")
+_CODE = r"\(?(?:\S*\d\S*|[A-Z][A-Za-z-]*[A-Z][a-z]?|[A-Z]|Shirota|Typhimurium)[®™)]*"
+_STRAIN = re.compile(rf"(?:(?:strain|str\.) [A-Z\d]\S* |strain |(?:[A-Z][a-z]+ (?=\d))?{_CODE} )*")
+_SPECIES_AND_CODE = re.compile(
+    r"\b[A-Z](?:[a-z]+|\.) [a-z]{3,}(?: s(?:ub)?sp\.? [a-z]+)?(?: strain)? ([A-Z][\w-]*[A-Z\d])\b"
+)
 
 
 class Taxon(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -75,6 +81,8 @@ class Taxonomy:
         name = plain(re.sub(r"(?<=\b[A-Z]\.)(?=[a-z])", " ", plain(name)))
         if before := _BEFORE.match(name):
             name = name[before.end() :]
+            if _GENERIC.match(name):  # "Gut bacteria" are not all Bacteria.
+                return None
         words = _AFTER.sub("", name.replace("_", " ")).split()
         for length in range(min(len(words), 4), 0, -1):
             if found := self._named(" ".join(words[:length]), context):
@@ -83,6 +91,11 @@ class Taxonomy:
                 is_strain = found[0].rank == "species" and self._is_strain(words[length:])
                 return (found[0], "strain") if is_strain else None
         return None
+
+    def strains(self, text: str, context: Collection[str]) -> dict[str, str]:
+        """The full name of each strain whose code follows its species in the text."""
+        found = _SPECIES_AND_CODE.finditer(text)
+        return {strain[1]: strain[0] for strain in found if self.find(strain[0], context)}
 
     def _named(self, name: str, context: Collection[str]) -> tuple[Taxon, str] | None:
         key = taxon_key(name)
@@ -103,9 +116,10 @@ class Taxonomy:
     def _is_strain(self, words: list[str]) -> bool:
         """Whether the words after a species only narrow it, and name no second taxon."""
         rest = _BELOW_SPECIES.sub("", " ".join(words)).split()
-        return all(
-            _STRAIN.fullmatch(word) and taxon_key(word.strip("(),")) not in self._by_key
-            for word in rest
+        return (
+            len(rest) < 8
+            and bool(_STRAIN.fullmatch("".join(f"{word} " for word in rest)))
+            and not any(taxon_key(word.strip("(),")) in self._by_key for word in rest)
         )
 
     @cached_property

@@ -22,14 +22,16 @@ _IRREGULAR = {
     "women": "woman",
 }
 _SAME = (
-    (re.compile(r"\b(microbiota|microflora|flora|microbial community)\b"), "microbiome"),
-    (re.compile(r"\b(gastro ?intestinal|enteric)(?= microbiome)|\bintestinal\b"), "gut"),
+    (re.compile(r"\b(microbiota|microflora|flora)\b"), "microbiome"),
+    (re.compile(r"\b(gastro ?intestinal|enteric)(?= microbiome)|\bintestinal(?= )"), "gut"),
+    (re.compile(r"(?<= )(disorder|illness)\b"), "disease"),
+    (re.compile(r"\binterleukin(?= \d)"), "il"),
 )
 
 
 @lru_cache(maxsize=8192)
 def normalised(term: str) -> str:
-    """Lower-case singular words in American spelling: "TNF-α levels" is "tnf alpha level"."""
+    """Lower-case singular words in American spelling: "IL-6 levels" is "il 6 level"."""
     text = unicodedata.normalize("NFKD", plain(term))
     text = _POSSESSIVE.sub("", "".join(c for c in text if not unicodedata.combining(c)))
     # In capitals a final S is no plural: AIDS is not an aid.
@@ -50,11 +52,16 @@ def _word(word: str) -> str:
     return re.sub(r"(?<=ss)es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
 
 
-def signature(key: str) -> str:
-    """A normalised term without the differences that never change its meaning."""
+def canonical(key: str) -> str:
+    """A normalised term with one word for each that the field uses interchangeably."""
     for words, usual in _SAME:
         key = words.sub(usual, key)
-    return re.sub(r"(?<!\d) | (?!\d)", "", key)
+    return key
+
+
+def signature(key: str) -> str:
+    """What two normalised terms share if they surely mean the same. Spaces part only numbers."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", canonical(key))
 
 
 def is_acronym(term: str) -> bool:

@@ -46,7 +46,7 @@ def fit_ensemble(
         manifest = Manifest.load(model_folder(model, Path()))
         check_unseen(model, manifest.training_pmids, gold)
         members[name] = _member(model, manifest, output)
-    extractors = {name: load(model, device=device) for model, name in names.items()}
+    extractors = {name: load(model, device=device, links=False) for model, name in names.items()}
     relater = extractors[names[relations]]
     if not isinstance(relater.model, RelationModel):
         raise UsageError(f"--relations {relations}: this model finds only entities")

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from gutbrain.model import MANIFEST, Description, Manifest, combined
 from gutbrain.pipeline.chain import chained, with_entities
 from gutbrain.pipeline.extractor import Extractor, allowed_cores
 from gutbrain.pipeline.kinds import open_model
+from gutbrain.pipeline.linked import with_links
 
 PACKAGED_FOLDER = Path(__file__).parents[1] / "packaged"
 
@@ -23,17 +24,24 @@ def load(
     device: str = "cpu",
     workers: int | None = None,
     entities: str | Path | None = None,
+    links: bool = True,
+    edition: int = 2025,
+    vocabularies: Sequence[str | Path] = (),
 ) -> Extractor:
     """The extractor for a trained folder or an ensemble file; by default, the packaged model.
 
     `device` applies to torch models. `workers` is how many abstracts are read at once.
     `entities` is a file whose entities take the place of the model's own.
+    With `links`, mentions are linked to the concepts of `vocabularies` and of the `edition`'s
+    inventory, which answers `nerd` and `c-re`.
     """
     path = model_folder(str(model or PACKAGED), Path())
     is_ensemble = path.is_file() or path.suffix == ".toml"
     extractor = _ensemble(path, device) if is_ensemble else _trained(path, device)
     if entities:
         extractor = with_entities(extractor, Path(entities))
+    if links:
+        extractor = with_links(extractor, edition, vocabularies)
     return replace(extractor, workers=workers or extractor.workers)
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from gutbrain.document import LOCATIONS, Document
 from gutbrain.text.words import INLINE_TAG
 
-_BRACKETS = re.compile(r"[(\[]([^()\[\]]{2,120})[)\]]")
+_BRACKETS = re.compile(r"( ?)[(\[]([^()\[\]]{2,120})[)\]]")
 _CLAUSE_END = re.compile(r"[;:\[\]]|[.!?]\s+(?=[A-Z])|\)[,.]")
 _PART = re.compile(r"[^\W_]+(?:['’]s)?")
 _TOKEN = re.compile(r"[^\W_]+(?:[-‐‑/][^\W_]+)*")
 _SHORT_GENUS = re.compile(r"\b([A-Z][a-z]?)\. ?([a-z]{3,})\b")
 _BINOMIAL = re.compile(r"\b([A-Z][a-z]{3,}) ([a-z]{3,})\b")
+_LOCANTS = re.compile(r"(?<!\S)(?:\d[\d,']{0,9}|\w)-$")  # The start of "1-methyl" or "L-dopa"
 _MINOR_WORDS = frozenset("a an and by for in of on or the to with".split())
 _REACH = 200
 
@@ -32,9 +33,9 @@ def abbreviations(document: Document) -> dict[str, str]:
 
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
     for brackets in _BRACKETS.finditer(text):
-        inside = re.split(r"[;,] ", brackets[1])[0].strip()
+        inside = re.split(r"[;,] ", brackets[2])[0].strip()
         before = text[max(0, brackets.start() - _REACH) : brackets.start()]
-        if not before.endswith(" "):  # "poly(I:C)"
+        if not brackets[1]:  # "poly(I:C)"
             continue
         before = _CLAUSE_END.split(before)[-1].strip()
         if _is_short(inside) and (long := _long_form(inside, before)):
@@ -59,12 +60,14 @@ def _long_form(short: str, before: str) -> str | None:
     start = next((start for start in starts if start is not None), None)
     if start is None:
         return None
+    if locants := _LOCANTS.search(before, 0, start):
+        start = locants.start()
     long = before[start:].strip("\"'“”‘’ ,")
     words = long.split()
     sound = (
         len(short) < len(long)
         and len(words) <= min(len(letters) + 5, 2 * len(letters))
-        and short not in words
+        and not re.search(rf"(?<!\w){re.escape(short)}(?!\w)", long)
         and words[0] not in _MINOR_WORDS
         and long.count("(") == long.count(")")
     )
@@ -102,14 +105,15 @@ class Glossary:
             # "SCFAs" also defines "SCFA", and the other way round.
             if re.search(r"[A-Z]s?$", short):
                 self.long_forms.setdefault(short[:-1] if short[-1] == "s" else f"{short}s", long)
+        text = plain(f"{document.title} {document.abstract}")
         self._genera: dict[tuple[str, str], set[str]] = {}
-        for genus, epithet in _BINOMIAL.findall(plain(f"{document.title} {document.abstract}")):
+        for genus, epithet in _BINOMIAL.findall(text):
             for initial in (genus[:1], genus[:2]):
                 self._genera.setdefault((initial, epithet), set()).add(genus)
 
     def expand(self, text: str) -> str:
-        """ "PD patients" becomes "Parkinson's disease patients"."""
-        text = _BRACKETS.sub(lambda b: "" if b[1] in self.long_forms else b[0], plain(text))
+        """So that "PD patients" becomes "Parkinson's disease patients"."""
+        text = _BRACKETS.sub(lambda b: "" if b[2] in self.long_forms else b[0], plain(text))
         text = self.long_forms.get(text) or _TOKEN.sub(self._token, text)
         return " ".join(_SHORT_GENUS.sub(self._species, text).split())
 
