@@ -14,8 +14,8 @@ from gutbrain.schema import LABELS
 
 _URI = re.compile(r"[A-Za-z][\w+.-]*:[^\s<>\"{}|\\^`]+")
 _HEADINGS = {
-    **dict.fromkeys(("uri", "iri", "id", "curie"), "uri"),
-    **dict.fromkeys(("name", "term"), "name"),
+    **dict.fromkeys(("uri", "iri", "id", "curie", "class id"), "uri"),
+    **dict.fromkeys(("name", "term", "preferred label"), "name"),
     **dict.fromkeys(("synonyms", "synonym", "aliases"), "synonyms"),
     **dict.fromkeys(("label", "category"), "label"),
 }
@@ -76,16 +76,14 @@ def read_vocabulary(path: Path) -> list[Term]:
 
 
 def _table(lines: list[str]) -> Iterator[Term]:
-    def has_uri(separator: str) -> int:
-        return sum(
-            any(map(_URI.fullmatch, _cells(line, separator)))
-            for line in lines[:100]
-            if separator in line
+    def uris(separator: str) -> int:
+        cells = (
+            cell for line in lines[:100] if separator in line for cell in line.split(separator)
         )
+        return sum(bool(_URI.fullmatch(cell.strip().strip('"'))) for cell in cells)
 
-    separator = max("\t;,", key=has_uri)
     columns = {"uri": 0, "name": 1, "synonyms": 2, "label": 3}
-    rows = [(n, cells) for n, line in enumerate(lines, 1) if any(cells := _cells(line, separator))]
+    rows = list(_rows(lines, max("\t;,", key=uris)))
     header = next((cells for _, cells in rows[:30] if _columns(cells)), None)
     if header:
         columns = _columns(header)
@@ -101,12 +99,17 @@ def _table(lines: list[str]) -> Iterator[Term]:
         yield _term(number, row.get("uri"), row.get("name"), synonyms, _LABELS.get(label.lower()))
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, each with the number of its first line."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        for row in reader:
+            if any(cells := [" ".join(cell.split()) for cell in row]):
+                yield number, cells
+            number = reader.line_num + 1
     except csv.Error as error:
-        raise Malformed(f"not a table: {error}") from error
-    return [cell.strip() for cell in cells]
+        raise Malformed(f"line {number}: a quotation mark is not paired ({error})") from error
 
 
 def _columns(cells: list[str]) -> dict[str, int]:

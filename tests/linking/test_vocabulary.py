@@ -52,7 +52,7 @@ def test_obo_gives_current_terms_and_exact_synonyms(save):
         "uri\tname\tsynonyms\nx:1\tzorb, acute\tZ1|zorbitis\n",
         "x:1\tzorb, acute\tZ1 | zorbitis",
         "\ufeffTerms\r\n\r\nSynonyms;Notes;ID;Label\r\nZ1|zorbitis;new;x:1;zorb, acute\r\n;;;\r\n",
-        'uri,name,synonyms\n"x:1","zorb, acute","Z1|zorbitis"\n',
+        'uri,name,synonyms\n"x:1","zorb,\nacute","Z1|zorbitis"\n',
     ],
 )
 def test_a_table_however_it_was_saved(save, text):
@@ -66,6 +66,7 @@ def test_a_table_however_it_was_saved(save, text):
         ("uri\tname\nx:1\ta\nzorb\tb\n", "line 3: 'zorb' is not a URI"),
         ("uri\tname\nx:1\t\n", "line 2: x:1 has no name"),
         ("uri\tname\tlabel\nx:1\ta\tillness\n", "line 2: the label 'illness'"),
+        ('x:1\ta\nx:2\t"b\nx:3\tc\n', "line 2: a quotation mark is not paired"),
         ("uri,name\nx:1,zorb, acute\n", "line 2 has too many cells"),
     ],
 )
