@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from gutbrain.cli.graph_filters import with_filters
-from gutbrain.cli.options import AsJson, Device, ModelPath, Output
+from gutbrain.cli.options import AsJson, Device, ModelPath, Output, Vocabularies
 from gutbrain.cli.reports import wants_tables
 from gutbrain.cli.streams import INPUT_HELP, check_output, writing
 from gutbrain.errors import UsageError
@@ -53,12 +53,10 @@ def build(
     edition: Annotated[
         int | None, typer.Option(help="Link to the inventory of 2025 or 2026, not to both.")
     ] = None,
-    vocabulary: Annotated[
-        list[Path] | None,
-        typer.Option(help="More concepts, as TSV or OBO. Repeatable. Later builds keep them."),
-    ] = None,
+    vocabularies: Vocabularies = None,
     no_vocabulary: Annotated[
-        bool, typer.Option("--no-vocabulary", help="Forget those of earlier builds.")
+        bool,
+        typer.Option("--no-vocabulary", help="Forget those of earlier builds, which else stay."),
     ] = False,
 ) -> None:
     """Add abstracts to a store. Run it again to resume, to add more, or to change a setting."""
@@ -68,16 +66,19 @@ def build(
     from gutbrain.pipeline.loading import load
 
     check_output(output, [path for path in inputs or () if path.is_file()])
+    extractor = None  # The packaged model is loaded only if an abstract needs it.
+    if model or workers:
+        extractor = load(model, device=device, workers=workers, links=False)
     # A log file gets a line now and then, and none from a short build.
     pace: dict[str, Any] = {} if sys.stderr.isatty() else {"delay": 30, "mininterval": 30}
     summary = building.build(
         inputs or [],
         output,
-        extractor=load(model, device=device, workers=workers) if model or workers else None,
+        extractor=extractor,
         reannotate=reannotate,
         min_confidence=min_confidence,
         edition=edition,
-        vocabularies=vocabulary or ([] if no_vocabulary else None),
+        vocabularies=vocabularies or ([] if no_vocabulary else None),
         progress=lambda papers, total: tqdm(
             papers, total=total, unit=" abstracts", disable=not total, **pace
         ),

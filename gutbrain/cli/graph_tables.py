@@ -41,24 +41,29 @@ def _claims(rows: Sequence[Row]) -> Table:
     if not any(row["papers_retracted"] for row in rows):
         del counts["papers_retracted"]
     table = Table(
-        *(Column(name, overflow="fold") for name in ("subject", "predicate", "object")),
+        Column("claim", overflow="fold"),
         *(Column(name, justify="right", no_wrap=True) for name in (*counts.values(), "conf.")),
         box=box.SIMPLE_HEAD,
         collapse_padding=True,
         padding=(0, 0, 0, 1),
     )
     for row in rows:
-        triple = plain(row["subject"]), row["predicate"], plain(row["object"])
-        table.add_row(*triple, *(str(row[name]) for name in counts), f"{row['confidence']:.2f}")
+        table.add_row(
+            _triple(row), *(str(row[name]) for name in counts), f"{row['confidence']:.2f}"
+        )
     return table
 
 
-def _evidence(console: Console, row: Row) -> None:
+def _triple(row: Row) -> Text:
     subject, object_ = (Text(plain(row[end]), "bold") for end in ("subject", "object"))
+    return Text.assemble(subject, f" > {row['predicate']} > ", object_)
+
+
+def _evidence(console: Console, row: Row) -> None:
     flags = [(f" {flag.upper()}", style) for flag, style in _FLAGS.items() if row[flag]]
     paper = ", ".join(plain(str(row[name])) for name in ("pmid", "year") if row[name])
     about = f" ({paper}; {row['confidence']:.2f})", "cyan"
-    console.print(Text.assemble(subject, f" > {row['predicate']} > ", object_, about, *flags))
+    console.print(Text.assemble(_triple(row), about, *flags))
     sentence = Text(plain(row["sentence"]))
     sentence.highlight_words([plain(row["subject_text"]), plain(row["object_text"])], "underline")
     console.print(Padding(sentence, (0, 0, 1, 4), expand=False))

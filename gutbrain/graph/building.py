@@ -77,7 +77,7 @@ def build(
         with store.transaction(database):
             settings.save(database)
             deleted = sum(tables.delete(database, pmid) for pmid in library.deleted())
-        intake = Intake(database, cache(lambda: extractor or load()), reannotate)
+        intake = Intake(database, cache(lambda: extractor or load(links=False)), reannotate)
         _write(database, rules, progress(intake.papers(library), len(library)))
         derived_again = _derive_stale(database, rules, progress)
         more = True

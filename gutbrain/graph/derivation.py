@@ -43,7 +43,7 @@ class Rules:
         self._threshold = threshold
         package = Path(__file__).parents[1]
         code = [digest(path) for pattern in _RULES for path in sorted(package.glob(pattern))]
-        self.fingerprint = combined(linker.fingerprint, threshold, code)[:16]
+        self.fingerprint = combined(linker.fingerprint, float(threshold), code)[:16]
 
     def derive(self, paper: Paper) -> Derived:
         document = paper.document
