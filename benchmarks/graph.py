@@ -64,9 +64,8 @@ def query_times(graph: Graph) -> list[float]:
                 rows = len(graph.rows(kind, Filter(concept=concept, limit=limit)))
                 times.append(time.perf_counter() - started)
             medians.append(median(times[:-1]))
-            print(
-                f"| {concept} | {kind} | {medians[-1] * 1e3:.0f} | {times[-1] * 1e3:.0f} | {rows:,} |"
-            )
+            first, whole = f"{medians[-1] * 1000:.0f}", f"{times[-1] * 1000:.0f}"
+            print(f"| {concept} | {kind} | {first} | {whole} | {rows:,} |")
     return medians
 
 

@@ -163,7 +163,9 @@ def _write(
     graph = Graph(store)
     _note_threshold(graph.settings.min_confidence, filters)
     if format_ is None:
-        raise UsageError("end the name of -o in .csv, .json, .graphml or .ttl, or export --format")
+        raise UsageError(
+            "end -o in .csv, .json, .graphml or .ttl, or give `graph export` a --format"
+        )
     if format_ == "neo4j" and output:
         graph.export(output, format_, claims=claims, **filters)
         return

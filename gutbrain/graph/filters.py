@@ -15,6 +15,18 @@ from gutbrain.schema import LABELS, PREDICATES
 
 _MAX_INTEGER = 2**63 - 1
 _WORD = re.compile(r"[^\W_]+")
+_OF_CLAIMS = {
+    "predicate": "predicate = :predicate",
+    "claim": "id = :claim",
+    "pmid": "id IN (SELECT claim FROM votes WHERE pmid = :pmid)",
+}
+_OF_ROWS = {
+    "year_from": "year >= :year_from",
+    "year_to": "year <= :year_to",
+    "pmid": "pmid = :pmid",
+    # The + keeps SQLite from trying every paper found against every claim.
+    "text": "+pmid IN (SELECT pmid FROM paper_text(:text) t JOIN papers ON place = t.rowid)",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +55,7 @@ class Filter:
 
 
 def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[str, Any]]:
-    """A condition on a claim `c` and a row `r` of evidence or votes, and its named values."""
+    """A condition on a row of evidence or of votes, and its named values."""
     _check(chosen)
     values = vars(chosen) | {
         "least": chosen.min_confidence,
@@ -53,19 +65,13 @@ def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[
         "text": None if chosen.text is None else _search(chosen.text),
         "pmid": None if chosen.pmid is None else parse_pmid(chosen.pmid) or chosen.pmid,
     }
-    # The + keeps SQLite from trying every paper found against every claim.
-    papers = "SELECT pmid FROM paper_text t JOIN papers ON place = t.rowid WHERE paper_text MATCH"
-    optional = {
-        "predicate": "c.predicate = :predicate",
-        "claim": "c.id = :claim",
-        "year_from": "r.year >= :year_from",
-        "year_to": "r.year <= :year_to",
-        "pmid": "+r.pmid = :pmid AND c.id IN (SELECT claim FROM votes WHERE pmid = :pmid)",
-        "text": f"+r.pmid IN ({papers} :text)",
-    }
-    parts = ["r.confidence >= :least", *_ends(database, chosen, values)]
-    parts += [sql for name, sql in optional.items() if values[name] is not None]
-    parts += [] if chosen.reviews else ["NOT r.review"]
+
+    def given(tests: dict[str, str]) -> list[str]:
+        return [sql for name, sql in tests.items() if values[name] is not None]
+
+    of_claims = " AND ".join(["true", *_ends(database, chosen, values), *given(_OF_CLAIMS)])
+    parts = [f"claim IN (SELECT id FROM claims c WHERE {of_claims})", "confidence >= :least"]
+    parts += given(_OF_ROWS) + ([] if chosen.reviews else ["NOT review"])
     return " AND ".join(parts), values
 
 

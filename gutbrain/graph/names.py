@@ -24,7 +24,7 @@ def key(name: str) -> str:
 def resolve(database: sqlite3.Connection, name: str) -> list[str]:
     """The ids of the concepts with this id, name or synonym, the most mentioned first."""
     found = database.execute(
-        "SELECT id, name FROM concepts "
+        "SELECT id, name, papers FROM concepts "
         "WHERE id = ? OR id IN (SELECT concept FROM names WHERE key = ?) ORDER BY papers DESC, id",
         (name, key(name)),
     ).fetchall()
@@ -32,9 +32,9 @@ def resolve(database: sqlite3.Connection, name: str) -> list[str]:
         close = ", ".join(map(repr, suggestions(database, name)))
         hint = f"did you mean {close}?" if close else "--text searches the abstracts for any words"
         raise GutbrainError(f"no concept in this store is called {name!r}; {hint}")
-    if len(found) > 1:
-        meanings = ", ".join(f"{row['name']!r} ({row['id']})" for row in found)
-        log.info("%r stands for %d concepts: %s.", name, len(found), meanings)
+    if len(mentioned := [row for row in found if row["papers"]]) > 1:
+        meanings = ", ".join(f"{row['name']!r} ({row['id']})" for row in mentioned)
+        log.info("%r stands for %d concepts: %s.", name, len(mentioned), meanings)
     return [row["id"] for row in found]
 
 

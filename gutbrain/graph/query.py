@@ -59,14 +59,13 @@ COLUMNS: dict[Kind, dict[str, tuple[str, type]]] = {
 _NAMED = "CROSS JOIN concepts s ON s.id = c.subject CROSS JOIN concepts o ON o.id = c.object"
 _MENTION = """CROSS JOIN mentions {0}m ON ({0}m.pmid, {0}m.location, {0}m.start, {0}m.end)
     = (r.pmid, r.{1}_location, r.{1}_start, r.{1}_end)"""
-# Each ranks within an index, and reads the long columns only of the rows that it keeps.
-# CROSS JOIN fixes the order of the tables, which SQLite would otherwise have to guess.
+# Each ranks within an index, in that index's order, and reads the long columns only of the rows
+# that it keeps. CROSS JOIN fixes the order of the tables, which SQLite would have to guess.
 _QUERIES: dict[Kind, str] = {
     "evidence": f"""
         SELECT {{columns}} FROM (
-            SELECT r.rowid AS kept, r.confidence, r.pmid
-            FROM claims c CROSS JOIN evidence r ON r.claim = c.id WHERE {{conditions}}
-            ORDER BY r.confidence DESC, r.pmid, r.rowid LIMIT :limit
+            SELECT rowid AS kept, confidence, pmid FROM evidence WHERE {{conditions}}
+            ORDER BY confidence DESC, pmid, year, review, rowid LIMIT :limit
         ) AS top CROSS JOIN evidence r ON r.rowid = kept CROSS JOIN claims c ON c.id = r.claim
         CROSS JOIN papers p ON p.pmid = r.pmid {_NAMED}
         {_MENTION.format("s", "subject")} {_MENTION.format("o", "object")}
@@ -75,11 +74,11 @@ _QUERIES: dict[Kind, str] = {
     # A paper that both affirms and denies a claim is uncertain, so that each paper counts once.
     "claims": f"""
         SELECT {{columns}} FROM (
-            SELECT c.id AS kept, count(*) AS total, max(confidence) AS best,
+            SELECT claim AS kept, count(*) AS total, max(confidence) AS best,
                 sum(NOT retracted) AS standing, sum(review AND NOT retracted) AS reviews,
                 sum(affirmed >= :least AND denied < :least AND NOT retracted) AS pro,
                 sum(denied >= :least AND affirmed < :least AND NOT retracted) AS contra
-            FROM claims c CROSS JOIN votes r ON r.claim = c.id WHERE {{conditions}} GROUP BY c.id
+            FROM votes WHERE {{conditions}} GROUP BY claim
         ) CROSS JOIN claims c ON c.id = kept {_NAMED}
         ORDER BY pro DESC, standing DESC, best DESC, c.id LIMIT :limit
     """,

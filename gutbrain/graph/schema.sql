@@ -106,7 +106,7 @@ CREATE TABLE evidence (
         object_location, object_start, object_end
     )
 );
-CREATE INDEX evidence_by_claim ON evidence (claim, confidence, pmid, year, review);
+CREATE INDEX evidence_by_claim ON evidence (claim, confidence DESC, pmid, year, review);
 
 -- What one paper says of one claim: the best confidence of all its evidence, of that which
 -- plainly affirms the claim, and of that which plainly denies it. -1 stands for none.

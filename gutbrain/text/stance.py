@@ -63,8 +63,8 @@ _LIST = re.compile(r"(?:\W*(?:[\w-]+ ){0,3}[\w-]+,)*\W*(?:(?:[\w-]+ ){0,3}(?:and
 # Before both mentions, a denial must be of a relation: "no link between", "no change in A after".
 _DENIED_RELATION = re.compile(
     rf"(?:{WORD}){{0,6}}(?:{RELATION} (?:{WORD}){{0,3}}(?:between|of|for)|evidence)\b"
-    rf"|(?:no|(?:not|fail\w* to) (?:observe|find|detect|show|reveal|identify|see)) (?:{WORD}){{0,3}}"
-    rf"(?:{CHANGE}|\w*regulation)\b.*"
+    r"|(?:no|(?:not|fail\w* to) (?:observe|find|detect|show|reveal|identify|see)) "
+    rf"(?:{WORD}){{0,3}}(?:{CHANGE}|\w*regulation)\b.*"
     rf"(?:\bbetween [^{_MARKS}]*{_ONE}|{_ONE}.*\b(?:between|among|in|with|after|following|by|on)\b)"
 )
 _NONE_FOUND = re.compile(rf"\b(?:{RELATION}|{CHANGE}) (?:was|were) not (?:found|detected|observed)")
