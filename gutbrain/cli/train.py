@@ -1,5 +1,7 @@
 """`gutbrain train` and `gutbrain export`."""
 
+import logging
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -72,7 +74,11 @@ def export(
     """Turn a trained joint model into int8 ONNX, which runs without torch."""
     from gutbrain.pipeline.export import export
 
-    _report(output, export(model, output, corpus_folder(corpus), most_lost))
+    # The exporter and the quantiser offer advice that does not apply here.
+    for name in ("torch.onnx._internal.exporter._registration", ""):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        _report(output, export(model, output, corpus_folder(corpus), most_lost))
 
 
 def _report(folder: Path, manifest: Manifest) -> None:

@@ -29,26 +29,38 @@ class Extraction:
         return self.accepted("tm-re").relations if "tm-re" in self.thresholds else ()
 
     def accepted(self, subtask: str) -> Document:
-        """The document with only the annotations that count for a subtask."""
+        """The document with only the annotations behind a subtask's answer.
+
+        Where an item passes only by pooling weak relations, the best of them stands for it.
+        """
+        document, threshold = self._among_entities(subtask), self.thresholds[subtask]
+        task, kept = SUBTASKS[subtask], set()
+        if not task.is_entities:
+            for support in task.support(document).values():
+                if task.pooled(support) >= threshold:
+                    kept.add(max(support, key=lambda relation: relation.score))
+        relations = tuple(r for r in document.relations if r.score >= threshold or r in kept)
+        return replace(document, relations=relations)
+
+    def items(self, subtask: str) -> dict[Item, float]:
+        """The answer to a subtask, with each item's score."""
+        document = self._among_entities(subtask)
+        scored = SUBTASKS[subtask].project(document).items()
+        return {item: score for item, score in scored if score >= self.thresholds[subtask]}
+
+    def _among_entities(self, subtask: str) -> Document:
+        """The document without the rejected mentions, and so without their relations."""
         if subtask not in self.thresholds:
             known = ", ".join(self.thresholds)
             raise UsageError(f"this model does not answer {subtask}; it answers {known}")
-        threshold = self.thresholds[subtask]
-        least = threshold if SUBTASKS[subtask].is_entities else self.thresholds["ner"]
+        least = self.thresholds[subtask if SUBTASKS[subtask].is_entities else "ner"]
         return replace(
             self.document,
             mentions=tuple(m for m in self.document.mentions if m.score >= least),
             relations=tuple(
-                r
-                for r in self.document.relations
-                if r.score >= threshold and min(r.subject.score, r.object.score) >= least
+                r for r in self.document.relations if min(r.subject.score, r.object.score) >= least
             ),
         )
-
-    def items(self, subtask: str) -> dict[Item, float]:
-        """The answer to a subtask, with each item's score."""
-        accepted = self.accepted(subtask)
-        return SUBTASKS[subtask].project(accepted)
 
     def records(self, subtask: str) -> list[dict[str, Any]]:
         """The answer to a subtask, as the task's files hold it."""

@@ -1,7 +1,9 @@
 """The seven subtasks, each a projection of an annotated document."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 from gutbrain.document import Document, Mention, Relation
@@ -34,19 +36,36 @@ class Subtask:
     def record(self, item: Item) -> dict[str, Any]:
         return dict(zip(self.fields, item, strict=True))
 
-    def project(self, document: Document) -> dict[Item, float]:
-        """Each item that the annotations support, with the best score among those that do."""
-        items: dict[Item, float] = {}
-        for record, score in self._records(document):
+    def support(self, document: Document) -> dict[Item, list[Mention | Relation]]:
+        """Each item that the annotations give, with the annotations that give it."""
+        items = defaultdict(list)
+        for annotation in document.mentions if self.is_entities else document.relations:
+            record = (
+                mention_record(annotation)
+                if isinstance(annotation, Mention)
+                else relation_record(annotation)
+            )
             item = tuple(record[field] for field in self.fields)
             if None not in item:
-                items[item] = max(score, items.get(item, 0.0))
+                items[item].append(annotation)
         return items
 
-    def _records(self, document: Document) -> Iterator[tuple[dict[str, Any], float]]:
-        if self.is_entities:
-            return ((mention_record(m), m.score) for m in document.mentions)
-        return ((relation_record(r), r.score) for r in document.relations)
+    def project(self, document: Document) -> dict[Item, float]:
+        """Each item that the annotations give, with its score."""
+        return {item: self.pooled(support) for item, support in self.support(document).items()}
+
+    def pooled(self, support: Iterable[Mention | Relation]) -> float:
+        """The chance that any of these is right.
+
+        An item that names its mentions takes the best score. One that many different pairs can
+        give takes a noisy OR, in which each counts half as much as the last: they err together.
+        """
+        scores = sorted((annotation.score for annotation in support), reverse=True)
+        if any(field.endswith("text_span") for field in self.fields):
+            return scores[0]
+        return round(
+            1 - prod((1 - score) ** 0.5**rank for rank, score in enumerate(scores[:16])), 4
+        )
 
 
 def mention_record(mention: Mention, prefix: str = "") -> dict[str, Any]:
