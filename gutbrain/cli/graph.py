@@ -48,7 +48,7 @@ def build(
         bool, typer.Option("--reannotate", help="Use the model even where a file has annotations.")
     ] = False,
     min_confidence: Annotated[
-        float | None, typer.Option(help="Of stored evidence. At first 0.4, then as last given.")
+        float | None, typer.Option(help="Of stored evidence. At first 0.5, then as last given.")
     ] = None,
     edition: Annotated[
         int | None, typer.Option(help="Link to the inventory of 2025 or 2026, not to both.")

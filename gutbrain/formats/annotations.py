@@ -11,6 +11,7 @@ from gutbrain.formats import organisers
 from gutbrain.formats.source import Malformed, Source
 from gutbrain.schema import PREDICATES
 
+_WAY_OUT = "mend it, or have the model read the text with --reannotate"
 _Score = Constrained[float, msgspec.Meta(ge=0, le=1)]
 _Place = Constrained[int, msgspec.Meta(ge=0)]
 
@@ -67,7 +68,9 @@ def read(document: Document, record: dict[str, Any] | None, source: Source) -> A
                 found, f"{name} ({found.annotator})" if found.annotator else name, None
             )
     except msgspec.ValidationError as error:
-        raise Malformed(f"record {document.id}: {error}") from error
+        raise Malformed(f"record {document.id}: {error}; {_WAY_OUT}") from error
+    except Malformed as error:
+        raise Malformed(f"{error}; {_WAY_OUT}") from error
     return None
 
 

@@ -4,8 +4,9 @@ import sqlite3
 
 import msgspec
 
-#: The least confidence of stored evidence. `benchmarks/reliability.py` shows how it was chosen.
-DEFAULT_CONFIDENCE = 0.4
+#: The least confidence of stored evidence: the lowest tenth at which experts confirm two rows in
+#: three, on the validation split (`benchmarks/reliability.py`).
+DEFAULT_CONFIDENCE = 0.5
 
 
 class Settings(msgspec.Struct, frozen=True):
