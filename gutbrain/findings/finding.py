@@ -8,6 +8,8 @@ from gutbrain.linking.concept import Concept
 
 Direction = Literal["increased", "decreased", "unchanged"]
 Kind = Literal["case-control", "correlation", "intervention", "genetic", "other"]
+HOSTS = ("human", "mouse", "rat", "other animal")
+SITES = ("gut", "oral", "other")
 
 
 class Span(NamedTuple):
@@ -26,11 +28,11 @@ class Finding:
     #: The taxon's abundance in cases against controls, and None for anything else.
     direction: Direction | None
     kind: Kind
-    #: Such as "human", "mouse" or "rat". None if the abstract does not say.
+    #: One of `HOSTS`, or None if the abstract does not tell.
     host: str | None
-    #: Such as "gut" or "oral".
+    #: One of `SITES`, likewise.
     site: str | None
-    #: The paper reports others' results here: as a review or meta-analysis, or as background.
+    #: The paper reports others' results, as a review or a meta-analysis does.
     secondhand: bool
     #: Where the taxon is named.
     span: Span

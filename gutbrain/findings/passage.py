@@ -1,0 +1,39 @@
+"""A document as one text, so that the rules need a single kind of offset."""
+
+from bisect import bisect_right
+from itertools import pairwise
+
+from gutbrain.document import Document, Mention
+from gutbrain.findings.finding import Span
+from gutbrain.text.sentences import Sentences
+from gutbrain.text.words import blank_tags
+
+_PLAIN = str.maketrans("‐‑–’′_\xa0\u2009\u202f", "---''    ")
+
+
+class Passage:
+    """The title, a line break and the abstract, with tags blanked and punctuation made plain."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.title = blank_tags(document.title).translate(_PLAIN)
+        self.text = f"{self.title}\n{blank_tags(document.abstract).translate(_PLAIN)}"
+        self._shift = len(self.title) + 1
+        sentences = Sentences(document)
+        self._starts = [0, self._shift]
+        while (start := self._starts[-1] - self._shift) < len(document.abstract):
+            self._starts.append(self._shift + sentences.around("abstract", start, start + 1)[2])
+        #: The start and end of each. The whole title is the first, even if it is empty.
+        self.sentences = list(pairwise(self._starts))
+
+    def sentence_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def offsets(self, mention: Mention) -> tuple[int, int]:
+        shift = 0 if mention.location == "title" else self._shift
+        return mention.start + shift, mention.end + shift
+
+    def span(self, start: int, end: int) -> Span:
+        if start < self._shift:
+            return Span("title", start, min(end, len(self.title)))
+        return Span("abstract", start - self._shift, end - self._shift)

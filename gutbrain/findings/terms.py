@@ -1,0 +1,139 @@
+"""An abstract's own words for disorders, treatments and groups."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from gutbrain.document import Mention
+from gutbrain.findings import disorders
+from gutbrain.findings.passage import Passage
+from gutbrain.findings.roles import DISORDER, TREATMENT, Token, scan
+from gutbrain.linking.concept import Concept
+from gutbrain.text.abbreviations import abbreviations
+
+_WORD = re.compile(r"[^\W_]+")
+_LONGEST = 6
+_PEOPLE = r"(?:patients?|subjects|individuals|participants|children|adults|women|people|cases)"
+_GROUP_BEFORE = re.compile(rf"(?:{_PEOPLE} (?:\w+ )?with|model of)(?: \w+)? $", re.IGNORECASE)
+_GROUP_AFTER = re.compile(rf"(?: \(\w+\))? (?:{_PEOPLE}|groups?|mice|rats|model)", re.IGNORECASE)
+# The label also covers findings, processes and whole classes of disease.
+_NO_DISORDER = re.compile(
+    r"dysbios|microb|flora|alter|inflammat(?:ion|ory)$|oxidative|patho(?:log|gen)|symptom|health"
+    r"|^(?:(?:neuro\w+|mental|psychiatric|brain|chronic|the|and) )*(?:dis(?:ease|order)s?|illness)$"
+    r"|neurodegeneration|barrier|progression|severity",
+    re.IGNORECASE,
+)
+_GIVEN = ("drug", "dietary supplement", "food")
+
+
+class Terms:
+    """`tokens` are in reading order and do not overlap."""
+
+    def __init__(self, passage: Passage, concepts: Mapping[Mention, Concept]) -> None:
+        self._text = text = passage.text
+        self._meanings: dict[str, tuple[str, Concept | None]] = {}
+        for mention, concept in concepts.items():
+            self._learn(mention, text[slice(*passage.offsets(mention))], concept)
+        for short, name in disorders.USUAL_ABBREVIATIONS.items():
+            self._meanings[short] = DISORDER, disorders.group(name)
+        for short, long in abbreviations(passage.document).items():
+            self._define(short, long.replace("’", "'"))
+
+        variants = [
+            Token(DISORDER, *variant.span(), disorders.group_of(variant))
+            for variant in disorders.VARIANT.finditer(text)
+        ]
+        taken = {offset for token in variants for offset in range(token.start, token.end)}
+        own = [t for t in self._occurrences() if taken.isdisjoint(range(t.start, t.end))]
+        grouped = Counter(t.concept for t in (*variants, *own) if self._names_group(t))
+        titled = {t.concept for t in (*variants, *own) if t.end <= len(passage.title)}
+        # Outside the table, a disorder counts only if it is what the paper or a group is about.
+        own = [
+            t
+            for t in own
+            if t.concept is None
+            or t.concept.reason == "group"
+            or t.concept in grouped
+            or t.concept in titled
+        ]
+        self.tokens = sorted((*variants, *own), key=lambda token: token.start)
+
+        counts = Counter(token.concept for token in self.tokens if token.concept)
+        #: The disorders, with the one that the paper is most about first.
+        self.disorders = sorted(
+            counts,
+            key=lambda c: (
+                -(
+                    (6 if c.reason == "group" else 3) * (c in titled)
+                    + 2 * grouped[c]
+                    + counts[c] / 2
+                )
+            ),
+        )
+        if self.disorders and not (self.disorders[0] in titled or grouped[self.disorders[0]]):
+            self.disorders = []
+
+    def _learn(self, mention: Mention, term: str, concept: Concept) -> None:
+        if mention.label == "DDF" and not _NO_DISORDER.search(term):
+            if disorders.VARIANT.search(f"{term} {concept.name}") or _has_role(term, "MCL"):
+                return
+            if term.isupper() and concept.name == term:  # An abbreviation that is never defined.
+                self._meanings.setdefault(_key(term), ("P", None))
+            else:
+                self._meanings.setdefault(_key(term), (DISORDER, disorders.unqualified(concept)))
+        elif mention.label in _GIVEN and not _has_role(term, "M"):
+            self._meanings.setdefault(_key(term), (TREATMENT, None))
+
+    def _define(self, short: str, long: str) -> None:
+        """An abbreviation means what this abstract says, whatever it usually means."""
+        key = _key(short)
+        variant = disorders.VARIANT.search(long)
+        words = _WORD.findall(long.lower())
+        inner = (self._meanings.get(w) for w in (_key(long), *_WORD.findall(long)))
+        if (words and words[0] in ("non", "no")) or "without" in words:
+            self._meanings[key] = "L", None
+        elif variant:
+            self._meanings[key] = DISORDER, disorders.group_of(variant)
+        elif _has_role(long, "C"):
+            self._meanings[key] = "C", None
+        elif _has_role(long, "M"):
+            self._meanings[key] = "M", None
+        elif meaning := next(filter(None, inner), None):
+            self._meanings[key] = meaning
+        elif _has_role(long, TREATMENT):
+            self._meanings[key] = TREATMENT, None
+        elif short in disorders.USUAL_ABBREVIATIONS:
+            del self._meanings[key]
+        if key in self._meanings:
+            self._meanings.setdefault(
+                key[:-1] if key[-1] == "s" else f"{key}s", self._meanings[key]
+            )
+
+    def _occurrences(self) -> Iterator[Token]:
+        """The longest term at each word."""
+        openers = {key.partition(" ")[0].lower() for key in self._meanings}
+        words = list(_WORD.finditer(self._text))
+        reach = 0
+        for number, word in enumerate(words):
+            if word.start() < reach or word[0].lower() not in openers:
+                continue
+            for last in reversed(words[number : number + _LONGEST]):
+                if meaning := self._meanings.get(_key(self._text[word.start() : last.end()])):
+                    reach = last.end()
+                    yield Token(meaning[0], word.start(), reach, meaning[1])
+                    break
+
+    def _names_group(self, token: Token) -> bool:
+        return token.role == DISORDER and bool(
+            _GROUP_AFTER.match(self._text, token.end)
+            or _GROUP_BEFORE.search(self._text, max(0, token.start - 45), token.start)
+        )
+
+
+def _key(term: str) -> str:
+    """Letter case matters only in abbreviations: "AN" is not "an"."""
+    return " ".join(w.lower() if w[1:].islower() else w for w in _WORD.findall(term))
+
+
+def _has_role(term: str, roles: str) -> bool:
+    return any(token.role in roles for token in scan(term, 0, len(term)))
