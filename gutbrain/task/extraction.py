@@ -34,13 +34,15 @@ class Extraction:
         Where an item passes only by pooling weak relations, the best of them stands for it.
         """
         document, threshold = self._among_entities(subtask), self.thresholds[subtask]
-        task, kept = SUBTASKS[subtask], set()
+        task, kept, doubted = SUBTASKS[subtask], set(), set()
         if not task.is_entities:
             for support in task.support(document).values():
                 if task.pooled(support) >= threshold:
                     kept.add(max(support, key=lambda relation: relation.score))
-        relations = tuple(r for r in document.relations if r.score >= threshold or r in kept)
-        return replace(document, relations=relations)
+                else:  # A sure relation can give an unsure item, if its links are doubtful.
+                    doubted.update(support)
+        relations = (r for r in document.relations if r.score >= threshold or r in kept)
+        return replace(document, relations=tuple(r for r in relations if r not in doubted))
 
     def items(self, subtask: str) -> dict[Item, float]:
         """The answer to a subtask, with each item's score."""

@@ -60,12 +60,19 @@ class Subtask:
         An item that names its mentions takes the best score. One that many different pairs can
         give takes a noisy OR, in which each counts half as much as the last: they err together.
         """
-        scores = sorted((annotation.score for annotation in support), reverse=True)
+        scores = sorted(map(self._chance, support), reverse=True)
         if any(field.endswith("text_span") for field in self.fields):
             return scores[0]
         return round(
             1 - prod((1 - score) ** 0.5**rank for rank, score in enumerate(scores[:16])), 4
         )
+
+    def _chance(self, annotation: Mention | Relation) -> float:
+        """A relation between concepts also needs both its links to be right."""
+        if isinstance(annotation, Mention) or not self.needs_links:
+            return annotation.score
+        links = annotation.subject.link, annotation.object.link
+        return annotation.score * prod(link.score for link in links if link)
 
 
 def mention_record(mention: Mention, prefix: str = "") -> dict[str, Any]:

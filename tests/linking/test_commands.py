@@ -13,6 +13,8 @@ from gutbrain.cli import app, terminal
 from gutbrain.errors import UsageError
 from gutbrain.files import resource
 from gutbrain.formats import bioc, jsonl, page, pubtator, table
+from gutbrain.formats.organisers import read_json
+from gutbrain.task.thresholds import measure
 
 TEXT = "Zorbitol reduced anxiety in mice."
 NAME = '=Zorbitol "<b>"'
@@ -95,6 +97,13 @@ def test_a_2026_submission_has_all_four_runs_in_one_inventory(tmp_path, index, o
         nerd = json.loads(archive.read("T_T612_r/T_T612_r.json"))
     uris = {entity["uri"] for record in nerd.values() for entity in record["entities"]}
     assert uris and uris <= {entry.uri for entry in index.entries if edition in entry.editions}
+
+
+def test_it_meets_its_targets_on_dev(corpus):
+    gold = list(read_json(corpus / "Annotations/Dev/json_format/dev.json"))
+    extractor = gutbrain.load()
+    scores = measure(extractor.thresholds, [result.document for result in extractor(gold)], gold)
+    assert scores["nerd"].micro_f1 >= 0.725 and scores["c-re"].micro_f1 >= 0.38
 
 
 def test_submit_does_not_ignore_a_vocabulary_given_with_predictions(folder, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gutbrain import Extraction, Relation
 from gutbrain.corpus.division import training_tiers
 from gutbrain.corpus.layout import tier_files
 from gutbrain.errors import GutbrainError
@@ -69,6 +70,18 @@ def test_each_way_to_match(small, marked, term, label, context, uri, reason):
 def test_an_alias_scores_its_share_and_carries_over_to_the_other_inventory(small, marked):
     assert small[2025].link(marked("rats", "animal")).mentions[0].link.score == 0.75
     assert small[2026].link(marked("rats", "animal")).mentions[0].uri == "x:mouse2"
+
+
+def test_a_doubtful_link_lowers_a_concept_relation_but_not_a_mention_relation(small, marked):
+    document = marked("rats", "animal", "Ulcerative colitis.")
+    colitis = document.mention("abstract", 0, 18, "DDF")
+    mentions = colitis, document.mentions[0]
+    relations = (Relation(colitis, "target", mentions[1], 0.6),)
+    linked = small[2025].link(replace(document, mentions=mentions, relations=relations))
+    result = Extraction(linked, {"ner": 0.5, "tm-re": 0.5, "c-re": 0.4})
+    assert result.items("c-re") == {("x:colitis", "DDF", "target", "x:mouse", "animal"): 0.45}
+    result = Extraction(linked, {"ner": 0.5, "tm-re": 0.5, "c-re": 0.5})
+    assert result.relations and not result.items("c-re") and not result.accepted("c-re").relations
 
 
 @given(st.text(min_size=1, max_size=30), st.sampled_from(LABELS))

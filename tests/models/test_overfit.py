@@ -29,7 +29,7 @@ def folder(request, trained):
 
 @pytest.fixture(scope="module")
 def extractor(folder):
-    return gutbrain.load(folder)
+    return gutbrain.load(folder, links=False)
 
 
 def taxa(result):

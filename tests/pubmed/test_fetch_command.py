@@ -65,7 +65,9 @@ def model(monkeypatch):
     model = FirstLetters()
     description = Description("", "", "", "")
     monkeypatch.setattr(
-        loading, "load", lambda name, device: Extractor(model, {"ner": 0.5}, str(name), description)
+        loading,
+        "load",
+        lambda name, device, links: Extractor(model, {"ner": 0.5}, str(name), description),
     )
     return model
 
