@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from gutbrain.cli.findings import findings
 from gutbrain.cli.graph_filters import with_filters
 from gutbrain.cli.options import AsJson, Device, ModelPath, Output, Vocabularies
 from gutbrain.cli.reports import wants_tables
@@ -153,6 +154,9 @@ def export(
     from gutbrain.graph.graph import format_of
 
     _write(store, output, format_ or (format_of(output) if output else None), claims, filters)
+
+
+app.command()(findings)
 
 
 def _write(

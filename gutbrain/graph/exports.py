@@ -175,7 +175,8 @@ def _xml(value: Any) -> str:
 
 def _literal(value: Any) -> str:
     if not isinstance(value, str):
-        return f"{value:e}" if isinstance(value, float) else _text(value)
+        is_decimal = isinstance(value, float) and "e" not in str(value)
+        return _text(value) + "e0" * is_decimal  # With an exponent, it is a double.
     return '"' + _NOT_TURTLE.sub(lambda found: f"\\u{ord(found[0]):04X}", value) + '"'
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import tee
 
 from gutbrain.document import Document
@@ -14,6 +15,8 @@ from gutbrain.formats.fields import digest
 from gutbrain.formats.library import Library, filled
 from gutbrain.graph.paper import Paper, stored, tidied
 from gutbrain.pipeline.extractor import Extractor
+from gutbrain.pipeline.linked import with_links
+from gutbrain.task.submission import EDITIONS
 from gutbrain.task.subtasks import SUBTASKS
 
 log = logging.getLogger(__name__)
@@ -81,7 +84,12 @@ class Intake:
             return False
         if earlier.model is None:  # A file's, and perhaps an expert's: no model overrules those.
             return not self._reannotate
-        return earlier.model == self._model().fingerprint
+        return earlier.model == self._model().fingerprint or earlier.model in self._with_links
+
+    @cached_property
+    def _with_links(self) -> list[str]:
+        """The model's fingerprints in `run`, which adds the links that the graph ignores."""
+        return [with_links(self._model(), edition, ()).fingerprint for edition in EDITIONS]
 
     def _annotated(self, bare: Iterator[Paper]) -> Iterator[Paper]:
         extractor = self._model()

@@ -101,6 +101,12 @@ def test_runs_own_output_gives_the_same_evidence_as_the_model(extractor, tmp_pat
         assert frame.drop(columns="source").equals(direct.drop(columns="source"))
 
 
+def test_abstracts_that_run_has_read_are_not_read_again(call, db, tmp_path, extractor):
+    call("run", DEMO, "-o", tmp_path / "r.jsonl")
+    build(tmp_path / "r.jsonl", db)
+    assert build(DEMO, db, extractor=extractor) == Summary(unchanged=3)
+
+
 def test_a_files_annotations_stay_until_reannotation_and_its_uris_are_ignored(add, db, extractor):
     record = paper(
         "[Kefir|food] was given to [rats|animal].", (0, "administered", 1), annotator="A"
