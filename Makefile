@@ -1,9 +1,10 @@
 # Each target makes its own environment. Only Python 3.11 or later and make are needed.
 PYTHON ?= python3
+GUTBRAIN_CORPUS ?= corpora/gutbrainie
 PLAIN = .venv/bin
 FULL = .venv-dev/bin
 
-.PHONY: demo test lint model
+.PHONY: demo test lint model submissions
 
 demo: .venv/installed
 	@$(PLAIN)/gutbrain run --format table
@@ -24,6 +25,13 @@ model: .venv-dev/installed
 	$(FULL)/gutbrain export runs/joint -o runs/joint-int8
 	rm -rf gutbrain/packaged
 	mv runs/joint-int8 gutbrain/packaged
+
+# Our runs on the test abstracts, for both editions.
+submissions: .venv/installed
+	rm -f submissions/gutbrain_GutBrainIE_*.zip
+	for edition in 2025 2026; do $(PLAIN)/gutbrain submit "$(GUTBRAIN_CORPUS)/TestData/articles_test.json" \
+	    --team gutbrain --run joint1 --edition $$edition \
+	    --repository "Not published; run make submissions in a clone of gutbrain" || exit; done
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

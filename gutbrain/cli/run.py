@@ -79,12 +79,14 @@ def run(
     chosen = format_ or _default_format(output)
     files = input_files(inputs or resource("corpora/demo.json"))
     check_output(output, [*files, *filter(None, [entities]), *(vocabularies or ())])
+    # The task's links repeat the corpus's errors, so outside the task's own lists they are opt-in.
+    asks_for_links = chosen in ("json", "jsonl", "csv") or bool(vocabularies)
     extractor = load(
         model,
         device=device,
         workers=workers,
         entities=entities,
-        links=subtask == "all" or SUBTASKS[subtask].needs_links,
+        links=asks_for_links if subtask == "all" else SUBTASKS[subtask].needs_links,
         edition=int(edition),
         vocabularies=tuple(vocabularies or ()),
     )

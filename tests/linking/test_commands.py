@@ -110,3 +110,11 @@ def test_submit_does_not_ignore_a_vocabulary_given_with_predictions(folder, tmp_
     entry = "--team", "T", "--run", "r", "-o", tmp_path
     with pytest.raises(UsageError, match="need articles"):
         call("submit", folder / "ner.json", *entry, "--vocabulary", folder / "terms.tsv")
+
+
+def test_a_page_for_reading_does_not_call_rats_mice(cli):
+    def page(*options):
+        return cli("run", "-", "--format", "html", *options, input="It helped rats.").stdout
+
+    assert "Mus musculus" in page("--subtask", "nerd")
+    assert "Mus musculus" not in page()
