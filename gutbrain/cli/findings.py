@@ -39,7 +39,7 @@ def findings(
         str | None, typer.Option(help="case-control, correlation, intervention, genetic or other.")
     ] = None,
     no_reviews: Annotated[
-        bool, typer.Option("--no-reviews", help="Leave out reviews and meta-analyses.")
+        bool, typer.Option("--no-reviews", help="Leave out what restates others' results.")
     ] = False,
     counts: Annotated[
         bool | None,

@@ -63,7 +63,7 @@ def _evidence(console: Console, row: Row) -> None:
     taxon, disorder = (Text(plain(row[name]), "bold") for name in ("taxon", "disorder"))
     facts = (row[name] for name in ("kind", "host", "site", "pmid", "year"))
     about = f" ({plain(', '.join(str(fact) for fact in facts if fact))})", "cyan"
-    flags = [(f" {flag.upper()}", "bold red") for flag in ("review", "retracted") if row[flag]]
+    flags = [(f" {flag.upper()}", "bold red") for flag in ("secondhand", "retracted") if row[flag]]
     verb = f" {row['direction']} in " if row["direction"] else " and "
     console.print(Text.assemble(taxon, verb, disorder, about, *flags))
     sentence = Text(plain(row["sentence"]))

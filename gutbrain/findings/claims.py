@@ -15,12 +15,15 @@ _DIRECTIONS: dict[str, Direction] = {"+": "increased", "-": "decreased", "=": "u
 _OPPOSITE = {"+": "-", "-": "+"}
 # The patterns are over roles; see `roles`.
 # A clause's own words end where a second predicate begins: "..., and correlated with age".
-_SECOND_PREDICATE = re.compile(r"&[bw]?[rhbct]|,[bw]?[rct]|,h|[&,]b?[+-]|(?<=[DPGC]),w")
+_SECOND_PREDICATE = re.compile(r"&[bw]?[rhbct]|,[bw]?[rct]|,h|[&,]b?[-+~]|(?<=[DPGC]),w")
 _CHAIN = re.compile(
-    r"(?:[ak)]{0,3},?[&,]{1,2}w?[-+][aoiykw(e,]{0,10}T[Tak,&()e]*?){1,4}(b?[rc].{0,8})"
+    r"(?:[ak)]{0,3},?[&,]{1,2}w?[-+][aoiykw(e,]{0,10}T[Tak,&()e]{0,40}?){0,4}"
+    r"[ak)]{0,3}(,?b?[rct].{0,8})"
 )
+_IN_TURN = re.compile(r"[-+]a?[&,][-+].*R")  # "rose and fell, respectively"
+_VERB = re.compile("[bh]")
 _OF_DISORDER = re.compile(r"[DM][PG]?b?h?b?ry?[w~,ey]{0,4}$")
-_WITH_DISORDER = re.compile(r"[ak)]*b?h?b?ry?w?D[PG]?(?![swx])")
+_WITH_DISORDER = re.compile(r"[ak)]*b?h?b?ry?w?D[PG]?(?![swx]|[PG]?i[DP])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +35,10 @@ class Claim:
     disorders: tuple[Concept, ...]
 
 
-def claims(sentence: Sentence, study: Study, animal: bool) -> Iterator[Claim]:
+def claims(sentence: Sentence, study: Study) -> Iterator[Claim]:
     """A clause that reports no result gives none."""
     found = list(clauses(sentence))
-    reader = _Reader(sentence, study, animal)
+    reader = _Reader(sentence, study)
     for clause, comparison in zip(found, reader.comparisons(found), strict=True):
         if kind := reader.kind(clause, comparison):
             direction = reader.direction(clause, comparison) if kind == "case-control" else None
@@ -44,11 +47,11 @@ def claims(sentence: Sentence, study: Study, animal: bool) -> Iterator[Claim]:
 
 
 class _Reader:
-    def __init__(self, sentence: Sentence, study: Study, animal: bool) -> None:
+    def __init__(self, sentence: Sentence, study: Study) -> None:
         self.sentence = sentence
         self.roles = sentence.roles
         self.study = study
-        self.animal = animal
+        self.animal = sentence.animal
         #: Once something is said to act, the rest of the sentence tells its effects.
         self.acted = False
 
@@ -108,7 +111,7 @@ class _Reader:
         if sign != "=":
             if "n" in said or (subject.cases and subject.controls):
                 return None
-            if "R" in said and said.count("+") and said.count("-"):
+            if _IN_TURN.match(roles, clause.cue, clause.extent.stop):
                 return None
             if subject.controls:
                 sign = _OPPOSITE.get(sign, sign)
@@ -122,7 +125,11 @@ class _Reader:
     def _shared(self, clause: Clause) -> str:
         """In "more A and less B were linked to pain", the end belongs to both."""
         shared = _CHAIN.match(self.roles, clause.taxa.stop, clause.part.stop)
-        return shared[1] if shared else ""
+        if not shared or (
+            shared[1][0] == "," and _VERB.search(self.roles, clause.part.start, clause.taxa.start)
+        ):
+            return ""
+        return shared[1]
 
     def _plainly(self, comparison: Comparison, lead: str) -> bool:
         """Cases against controls, in a part of the sentence that has no treatment."""
@@ -153,12 +160,13 @@ class _Reader:
             return False
         if "C" not in reference.roles | subject.roles:
             lacks = reference.lacks or subject.lacks
-            if subject.narrowed or "s" in lead[-6:]:
+            if subject.narrowed or "s" in lead:
                 return False
             if lacks and subject.disorders and lacks not in subject.disorders:
                 return False
         if self.animal:
             return subject.cases or (reference.controls and not self.study.treats)
         if self.study.treats:
-            return "D" in subject.roles and (reference.controls or subject.controls)
+            untreated = self.study.has_healthy and "t" not in self.roles
+            return "D" in subject.roles and (reference.controls or subject.controls or untreated)
         return subject.cases or self.study.controlled or self.study.review

@@ -17,6 +17,7 @@ _LEADS_TO = re.compile(
 )
 # "T levels were higher", "T, a producer, showed lower levels", "T in patients was lower"
 _FOLLOWS = re.compile(r"[akw,()eoiyDPGCML&vbhn?]{0,24}")
+_OF_MEASURE = re.compile(r"x[wo]k?$")  # "antibodies against T"
 _SPLIT = re.compile(r",&|&(?=[ak]{0,2}o)")
 
 
@@ -52,7 +53,9 @@ def _governed(roles: str, start: int, end: int) -> Iterator[tuple[range, int | N
         limit = lists[number + 1].start if number + 1 < len(lists) else end
         before = _cue_before(roles, free, taxa.start)
         after = _cue_after(roles, taxa.stop, limit, leading=limit < end)
-        if before is not None and after is not None and roles[before] != "~":
+        if _OF_MEASURE.search(roles, max(free, taxa.start - 3), taxa.start):
+            yield taxa, None
+        elif before is not None and after is not None and roles[before] != "~":
             if cut := _cut(roles, taxa):  # "more A and B, and C was lower"
                 yield range(taxa.start, cut), before
                 yield range(roles.index("T", cut), taxa.stop), after
@@ -84,7 +87,7 @@ def _cue_after(roles: str, taxa: int, limit: int, leading: bool) -> int | None:
         return None if re.search(r"[&,][wk]+a?b|b.*[&,].*b", gap.lstrip(",wk)e")) else cue
     if leading and _LEADS_TO.fullmatch(roles, cue, limit + 1):
         return None
-    if re.match(r"a?o?[wxD]", roles[cue + 1 : cue + 4]):  # "T reduced anxiety"
+    if re.match(r"a?o?[wxDMstk]", roles[cue + 1 : cue + 4]):  # "T reduced anxiety"
         return None
     return cue if re.fullmatch(r"[ak)]*,?[bh]?|.*h", gap) else None
 

@@ -66,7 +66,7 @@ def compared(sentence: Sentence, start: int, end: int) -> Comparison:
     stray = (found.start() for found in _STRAY_CONTROLS.finditer(sentence.roles, start, end))
     others = sorted(set(range(start, end)).difference(references, stray))
     reference = _side(sentence, references)
-    if "t" in (sentence.roles[index] for index in references):
+    if references and (not reference or "t" in (sentence.roles[index] for index in references)):
         reference = replace(reference, roles=reference.roles | {"U"})
     return Comparison(_side(sentence, others), reference)
 

@@ -78,6 +78,7 @@ _QUALIFIERS = re.compile(
     r"|first-episode|de novo|newly diagnosed) )+",
     re.IGNORECASE,
 )
+_TITLE_CASE = re.compile(r"\b[A-Z][a-z]+\b(?!')")  # An eponym keeps its capital.
 _NAMES = list(_GROUPS)
 _INITIALS = "abcdefghimoprstu"
 VARIANT = re.compile(
@@ -96,10 +97,7 @@ def group(name: str) -> Concept:
 def unqualified(concept: Concept) -> Concept:
     """For a disorder outside the groups: "severe dystonia" is dystonia."""
     name = _QUALIFIERS.sub("", concept.name) if concept.uri is None else concept.name
-    name = " ".join(
-        word.lower() if word[1:].islower() and "'" not in word else word
-        for word in name.replace("’", "'").split()
-    )
+    name = _TITLE_CASE.sub(lambda word: word[0].lower(), name.replace("’", "'"))
     return replace(group(name), reason="term")
 
 

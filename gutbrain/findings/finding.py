@@ -12,6 +12,10 @@ HOSTS = ("human", "mouse", "rat", "other animal")
 SITES = ("gut", "oral", "other")
 
 
+def is_animal(host: str | None) -> bool:
+    return host not in ("human", None)
+
+
 class Span(NamedTuple):
     location: Location
     start: int
@@ -32,7 +36,7 @@ class Finding:
     host: str | None
     #: One of `SITES`, likewise.
     site: str | None
-    #: The paper reports others' results, as a review or a meta-analysis does.
+    #: It restates others' results: in a review or a meta-analysis, or as a study's background.
     secondhand: bool
     #: Where the taxon is named.
     span: Span

@@ -1,5 +1,6 @@
 """A document as one text, so that the rules need a single kind of offset."""
 
+import re
 from bisect import bisect_right
 from itertools import pairwise
 
@@ -9,6 +10,8 @@ from gutbrain.text.sentences import Sentences
 from gutbrain.text.words import blank_tags
 
 _PLAIN = str.maketrans("‐‑–’′_\xa0\u2009\u202f", "---''    ")
+# Results often begin with "16S rRNA", and the usual rule wants a capital letter.
+_BEFORE_16S = re.compile(r"\. (?=16 ?[Ss]\b)")
 
 
 class Passage:
@@ -23,6 +26,9 @@ class Passage:
         self._starts = [0, self._shift]
         while (start := self._starts[-1] - self._shift) < len(document.abstract):
             self._starts.append(self._shift + sentences.around("abstract", start, start + 1)[2])
+        self._starts = sorted(
+            {*self._starts, *(s.end() for s in _BEFORE_16S.finditer(self.text, self._shift))}
+        )
         #: The start and end of each. The whole title is the first, even if it is empty.
         self.sentences = list(pairwise(self._starts))
 

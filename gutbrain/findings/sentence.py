@@ -11,6 +11,7 @@ _ARTICLE = re.compile(r" +the\b")
 _PREPOSITION = re.compile(r" +(?:in|of|with|by|among)\b")
 _MODEL = re.compile("(M)")
 _EXPERIMENTAL = re.compile("(E)")
+_MEANS = ("by ", "via ", "through ")
 _JOINED = re.compile(r" *(?:[/:]|-?to-?) *")
 
 #: A pattern of roles, and the one role that its first group becomes. "" removes the group.
@@ -20,6 +21,9 @@ _REWRITES = tuple(
         (r"(\((?:[^()T]|\([^()T]{0,30}\)){0,60}\))", ""),  # Statistics, and abbreviations.
         (r"(f)w?[DM](?!t)", "i"),  # "after stroke"
         (r"(f)", "t"),
+        (r"T(,?/)b[-+]", ""),  # "Dorea, which was higher"
+        (r"(G)(?:y(?!w{0,3}[DPMLs])|W)", UNKNOWN_GROUP),  # "those who slept badly"
+        (r"(W)", WORD),
         (r"T(k?,?[oi]k?e?Tk?)", ""),  # "Dorea, of the family Lachnospiraceae"
         (r"([PG]{0,2}L[DMw][PG]{0,2}|[PG]{1,2}L)", "L"),  # "patients without ataxia"
         (r"(C[CPG]{1,3})", "C"),  # "control patients"
@@ -37,6 +41,7 @@ class Sentence:
         self, text: str, start: int, end: int, known: Iterable[Token], animal: bool
     ) -> None:
         self.text = text
+        self.animal = animal
         self.tokens: list[Token] = []
         for token in known:
             if token.start >= start:
@@ -59,7 +64,8 @@ class Sentence:
         word = self.text[token.start : token.end].lower()
         if not _VERB.search(word) or _NOUN.search(word) or _PREPOSITION.match(self.text, token.end):
             return False
-        if _ARTICLE.match(self.text, token.end):
+        by_doing = word.endswith("ing") and self.text.endswith(_MEANS, 0, token.start)
+        if by_doing or _ARTICLE.match(self.text, token.end):
             return True
         if not cue or self.roles[cue - 1] not in f"{TREATMENT}{UNKNOWN_GROUP}{WORD}MT":
             return False
@@ -94,8 +100,8 @@ class Sentence:
 
     def _mark_unknown_groups(self) -> None:
         """ "The XY group" and "XY mice" are not known to be either cases or controls."""
-        for match in re.finditer(r"w(?=G)", self._roles()):
-            token, noun = self.tokens[match.start()], self.tokens[match.end()]
+        for match in re.finditer(r"w(?=G)|(?<=[-+aT]i)w(?![wo]{0,2}[DPMC])", self._roles()):
+            token = self.tokens[match.start()]
             word = self.text[token.start : token.end]
-            if not word[1:].islower() or self.text.startswith("group", noun.start):
+            if not word.islower() or self.text.startswith(" group", token.end):
                 self.tokens[match.start()] = token._replace(role=UNKNOWN_GROUP)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from copy import copy
 
 from gutbrain.findings.passage import Passage
 from gutbrain.text.genre import is_review
@@ -18,8 +20,8 @@ _HOSTS = {
 _SITES = {
     "gut": r"gut(?!-brain)|intestin\w+|fa?ecal|fa?eces|stools?|colon(?:ic)?|ca?ec(?:al|um)|ileal"
     r"|duoden\w+|rectal|gastrointestinal (?:micro|tract)\w*",
-    "oral": r"oral(?! (?:admin|gavage|supplement|treatment|dos|intake|probiotic))|saliva\w*|mouth"
-    r"|\w*gingival|buccal|tongue|dental|oropharyn\w+",
+    "oral": r"oral(?! (?:admin|gavage|supplement|treatment|dos|intake|probiotic))"
+    r"|saliva(?:ry)?|mouth|\w*gingival|buccal|tongue|dental|oropharyn\w+",
     "other": r"(?:nasal|nasopharyn\w+|vaginal|skin|urinary|ocular|lung|blood|serum|plasma|brain)"
     r"(?= (?:micro|bacteri|swab|cavity))",
 }
@@ -42,8 +44,9 @@ _CITING = re.compile(
     r"|\bha(?:s|ve) (?:\w+ly |also )?been (?:\w+ly )?(?:reported|shown|associated|linked|found)"
 )
 _TREATING = re.compile(
-    r"\b(?:effects? of|impact of|efficacy|treatment(?!-)|\w*therap|supplement|administ|intervention|trial|diet"
-    r"|\w+biotic|transplant|ameliorat|alleviat|attenuat|improv|protect|neuroprotect|revers|rescu"
+    r"\b(?:effects? of|impact of|efficacy|treatment(?!-)|\w*therap|supplement|administ"
+    r"|intervention|trial|diet|\w+biotic|transplant"
+    r"|ameliorat|alleviat|attenuat|improv|protect|neuroprotect|revers|rescu"
     r"|prevent|mitigat|restor|reliev|suppress|inhibit|modulat|regulates|reduces|exert|antidepress)"
 )
 _GIVING = re.compile(
@@ -51,6 +54,7 @@ _GIVING = re.compile(
 )
 _TRIAL = re.compile(r"\b(?:placebo|randomi[sz]ed|randomly (?:assigned|allocated))\b")
 _EXPERIMENTAL = re.compile(r"\b(?:animal|rodent|in.vi(?:tro|vo)|preclinical|elegans)")
+_HEALTHY = re.compile(r"\b(?:healthy|matched) (?:\w+ )?(?:controls|subjects|individuals)")
 _CONTROLLED = re.compile(r"\b(?:controls?|healthy|hcs?|without|non-\w+|neurotypical|sham)\b")
 
 
@@ -65,9 +69,11 @@ class Study:
         self.controlled = bool(_CONTROLLED.search(text))
         self.review = is_review(passage.document)
         #: A group that the sentence leaves unnamed may then be a treated one.
-        self.treats = bool(_TREATING.search(title) and _GIVING.search(text)) or bool(
-            not self.review and _TRIAL.search(text)
+        self.treats = not self.review and bool(
+            _TRIAL.search(text) or (_TREATING.search(title) and _GIVING.search(text))
         )
+        #: It has people without the disorder, whatever else it does.
+        self.has_healthy = bool(_HEALTHY.search(text)) and not _TRIAL.search(text)
         own = (
             number
             for number, (start, end) in enumerate(passage.sentences)
@@ -82,23 +88,28 @@ class Study:
         self._site = self._prevailing(_SITE, _SITES, len(title), body)
 
     def is_background(self, sentence: int) -> bool:
-        """In a review, others' results are the findings."""
         cites = _CITING.search(self._text, *self._sentences[sentence])
         return not self.review and bool(0 < sentence < self._opening or cites)
 
-    def host(self, start: int, end: int) -> str | None:
-        """The host of what is said between two offsets."""
-        named = set(self._named(_HOST, _HOSTS, start, end))
-        # In "mice given the microbiota of patients", it is the mice that were measured.
-        animals = sorted(named - {"human"})
-        return animals[0] if animals else "human" if named else self._host
+    def cited(self) -> "Study":
+        """For earlier work, which need not share this study's design or host."""
+        other = copy(self)
+        other.genetic = other.treats = other.models = False
+        other.controlled, other._host = True, "human"
+        return other
+
+    def host(self, *stretches: tuple[int, int]) -> str | None:
+        """That of the first stretch to name just one, else the paper's. Likewise `site`."""
+        return self._only(_HOST, _HOSTS, stretches) or self._host
 
     def site(self, *stretches: tuple[int, int]) -> str | None:
-        """The site that is named in the first of these stretches to name just one."""
-        for stretch in stretches:
-            if len(named := set(self._named(_SITE, _SITES, *stretch))) == 1:
-                return named.pop()
-        return self._site
+        return self._only(_SITE, _SITES, stretches) or self._site
+
+    def _only(
+        self, pattern: re.Pattern[str], table: dict[str, str], stretches: Iterable[tuple[int, int]]
+    ) -> str | None:
+        named = (set(self._named(pattern, table, *stretch)) for stretch in stretches)
+        return next((names.pop() for names in named if len(names) == 1), None)
 
     def _named(self, pattern: re.Pattern[str], table: dict[str, str], *span: int) -> list[str]:
         names = list(table)

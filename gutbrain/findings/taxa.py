@@ -13,7 +13,7 @@ from gutbrain.linking.strict import StrictLinker
 _LATIN = r"[A-Z][a-z]{3,}(?:us|um|a|ter|es|ae|io|as|is|ix|ax|ans|ens|li|ci|or)"
 # What makes "Lachnospiraceae UCG-004" or "Prevotella 9" something else than its first word.
 _CODE = (
-    r"(?: {1,5}(?:(?:UCG|CAG)[- :]?\d+|[A-Za-z]{0,4}[A-Z]-?\d[\w-]*|[IVX]+[ab]?|Xl[IV]+[ab]?"
+    r"(?: {1,5}(?:(?:UCG|CAG)[- :]?\d+|[A-Za-z]{0,7}[A-Z]-?\d[\w-]*|[IVX]+[ab]?|Xl[IV]+[ab]?"
     r"|\d{1,2}(?![\d%]|[.,]\d)|sensu stricto|[Ii]ncertae [Ss]edis|(?:gut )?group|cluster)\b){0,4}"
 )
 _NAME = re.compile(rf"\b({_LATIN})\b\]?(?: {{1,5}}([a-z]{{4,}})\b)?")

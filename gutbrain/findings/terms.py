@@ -19,8 +19,8 @@ _GROUP_AFTER = re.compile(rf"(?: \(\w+\))? (?:{_PEOPLE}|groups?|mice|rats|model)
 # The label also covers findings, processes and whole classes of disease.
 _NO_DISORDER = re.compile(
     r"dysbios|microb|flora|alter|inflammat(?:ion|ory)$|oxidative|patho(?:log|gen)|symptom|health"
-    r"|^(?:(?:neuro\w+|mental|psychiatric|brain|chronic|the|and) )*(?:dis(?:ease|order)s?|illness)$"
-    r"|neurodegeneration|barrier|progression|severity",
+    r"|^(?:(?:neuro\w+|mental|psychiatric|brain|chronic|common|and) )*"
+    r"(?:dis(?:ease|order)s?|illness)$|neurodegeneration|barrier|progression|severity",
     re.IGNORECASE,
 )
 _GIVEN = ("drug", "dietary supplement", "food")
@@ -59,19 +59,14 @@ class Terms:
         self.tokens = sorted((*variants, *own), key=lambda token: token.start)
 
         counts = Counter(token.concept for token in self.tokens if token.concept)
-        #: The disorders, with the one that the paper is most about first.
-        self.disorders = sorted(
-            counts,
-            key=lambda c: (
-                -(
-                    (6 if c.reason == "group" else 3) * (c in titled)
-                    + 2 * grouped[c]
-                    + counts[c] / 2
-                )
-            ),
-        )
-        if self.disorders and not (self.disorders[0] in titled or grouped[self.disorders[0]]):
-            self.disorders = []
+
+        def weight(concept: Concept) -> float:
+            in_title = (6 if concept.reason == "group" else 3) * (concept in titled)
+            return in_title + 2 * grouped[concept] + counts[concept] / 2
+
+        main = max(counts, key=weight, default=None)
+        #: The disorder that the paper is about, for sentences that name none.
+        self.topic = main if main in titled or grouped[main] else None
 
     def _learn(self, mention: Mention, term: str, concept: Concept) -> None:
         if mention.label == "DDF" and not _NO_DISORDER.search(term):

@@ -22,7 +22,8 @@ COLUMNS = {
     "disorder": "f.disorder_name",
     **{name: f"f.{name}" for name in ("direction", "kind", "host", "site", "pmid")},
     "year": "p.year",
-    "review": "f.secondhand",
+    "secondhand": "f.secondhand",
+    "review": "p.review",
     "retracted": "p.retracted",
     "sentence": "f.sentence",
     "title": "p.title",
@@ -33,6 +34,7 @@ COLUMNS = {
     "taxon_text": "substr(iif(location = 'title', title, abstract), start + 1, f.end - start)",
     **{name: f"f.{name}" for name in ("location", "start", "end")},
 }
+_FLAGS = ("secondhand", "review", "retracted")
 _QUERY = f"""
     SELECT {", ".join(COLUMNS.values())} FROM findings f JOIN papers p ON p.pmid = f.pmid
     JOIN concepts t ON t.id = f.taxon JOIN concepts d ON d.id = f.disorder WHERE {{}}
@@ -52,6 +54,7 @@ class FindingFilter:
     host: str | None = None
     site: str | None = None
     kind: str | None = None
+    #: Also what reviews, meta-analyses and the background of studies restate.
     reviews: bool = True
 
 
@@ -63,7 +66,7 @@ def read_findings(path: str | Path, chosen: FindingFilter | None = None) -> list
         query = _QUERY.format(" AND ".join(["true", *tests]))
         found = database.execute(query, [*map(json.dumps, allowed.values())])
         rows = (dict(zip(COLUMNS, row, strict=True)) for row in found)
-        return [row | {flag: bool(row[flag]) for flag in ("review", "retracted")} for row in rows]
+        return [row | {flag: bool(row[flag]) for flag in _FLAGS} for row in rows]
 
 
 def _allowed(
@@ -86,7 +89,7 @@ def _allowed(
     if taxa := [id for name in _listed(chosen.taxon) for id in names.resolve(database, name)]:
         yield "f.taxon", taxa + (names.descendants(database, taxa) if chosen.descendants else [])
     if not chosen.reviews:
-        yield COLUMNS["review"], [0]
+        yield COLUMNS["secondhand"], [0]
 
 
 def _listed(given: str | Sequence[str]) -> Sequence[str]:

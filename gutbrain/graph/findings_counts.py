@@ -17,7 +17,8 @@ def count_findings(findings: Iterable[Row], min_studies: int = 0) -> list[Row]:
     """A row for each taxon, disorder, host and site, with the most primary studies first.
 
     Only findings with a direction count, and never those of a retracted paper. A paper counts
-    once: as `mixed` if it has the taxon both up and down.
+    once: as `mixed` if it has the taxon both up and down. What it restates from others counts
+    among the reviews.
     """
     votes: dict[tuple[object, ...], dict[tuple[str, bool], set[str]]] = defaultdict(dict)
     first: dict[tuple[object, ...], Row] = {}
@@ -25,7 +26,8 @@ def count_findings(findings: Iterable[Row], min_studies: int = 0) -> list[Row]:
         if row["direction"] and not row["retracted"]:
             key = row["taxon_id"], row["disorder_id"], row["host"], row["site"]
             first.setdefault(key, row)
-            votes[key].setdefault((row["pmid"], row["review"]), set()).add(_VOTES[row["direction"]])
+            said = votes[key].setdefault((row["pmid"], row["secondhand"]), set())
+            said.add(_VOTES[row["direction"]])
     counted = [_count(first[key], papers) for key, papers in votes.items()]
     counted.sort(key=lambda r: (-r["studies"], -reviews(r), *(r[name] or "" for name in _NAMED)))
     return [row for row in counted if row["studies"] >= min_studies]
@@ -42,11 +44,11 @@ def setting(count: Row) -> tuple[str, str, str]:
 
 def _count(finding: Row, papers: dict[tuple[str, bool], set[str]]) -> Row:
     pmids: dict[str, list[str]] = {tally: [] for tally in _TALLIES}
-    for (pmid, review), said in sorted(papers.items()):
+    for (pmid, secondhand), said in sorted(papers.items()):
         # No change in one comparison does not undo a change in another.
         changes = said - {"unchanged"} or said
         outcome = "mixed" if len(changes) > 1 else min(changes)
-        pmids[f"reviews_{outcome}" if review else outcome].append(pmid)
+        pmids[f"reviews_{outcome}" if secondhand else outcome].append(pmid)
     row = finding | {tally: len(found) for tally, found in pmids.items()}
     row |= {f"pmids_{tally}": found for tally, found in pmids.items()}
     row["studies"] = sum(row[outcome] for outcome in _OUTCOMES)
