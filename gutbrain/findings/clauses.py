@@ -81,10 +81,10 @@ def _cue_after(roles: str, taxa: int, limit: int, leading: bool) -> int | None:
     found = _CUE.search(roles, taxa, limit)
     if not found or not _FOLLOWS.fullmatch(roles, taxa, cue := found.start()):
         return None
-    gap = roles[taxa:cue].rstrip("n?")
+    gap = roles[taxa:cue].rstrip("n?e")
     if re.search(r"b[hb]?i?$|bhy$|^b[wk]{1,3}$", gap):
         # In "more T in patients, and diversity was lower" the verb has a subject of its own.
-        return None if re.search(r"[&,][wk]+a?b|b.*[&,].*b", gap.lstrip(",wk)e")) else cue
+        return None if re.search(r"[&,][wk]+a?b|b.*[&,].*b", gap.lstrip(",&wk)e")) else cue
     if leading and _LEADS_TO.fullmatch(roles, cue, limit + 1):
         return None
     if re.match(r"a?o?[wxDMstk]", roles[cue + 1 : cue + 4]):  # "T reduced anxiety"

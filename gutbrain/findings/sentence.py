@@ -22,7 +22,7 @@ _REWRITES = tuple(
         (r"(f)w?[DM](?!t)", "i"),  # "after stroke"
         (r"(f)", "t"),
         (r"T(,?/)b[-+]", ""),  # "Dorea, which was higher"
-        (r"(G)(?:y(?!w{0,3}[DPMLs])|W)", UNKNOWN_GROUP),  # "those who slept badly"
+        (r"(?<![DM])(G)(?:y(?!w{0,3}[DPMLs])|W)", UNKNOWN_GROUP),  # "those who slept badly"
         (r"(W)", WORD),
         (r"T(k?,?[oi]k?e?Tk?)", ""),  # "Dorea, of the family Lachnospiraceae"
         (r"([PG]{0,2}L[DMw][PG]{0,2}|[PG]{1,2}L)", "L"),  # "patients without ataxia"
