@@ -34,6 +34,8 @@ WHOLE = ("taxon", "disorder", "direction", "host")
 MEASURES = {
     "case-control, with a direction": (lambda row: row["direction"], WHOLE),
     "  and the site too": (lambda row: row["direction"], (*WHOLE, "site")),
+    "  without the host": (lambda row: row["direction"], WHOLE[:3]),
+    "  without the disorder": (lambda row: row["direction"], ("taxon", "direction", "host")),
     "  taxon and direction only": (lambda row: row["direction"], ("taxon", "direction")),
     "case-control, all": (lambda row: row["kind"] == "case-control", WHOLE),
     "other kinds (taxon, kind)": (lambda row: row["kind"] != "case-control", ("taxon", "kind")),

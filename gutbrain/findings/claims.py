@@ -160,7 +160,7 @@ class _Reader:
             return False
         if "C" not in reference.roles | subject.roles:
             lacks = reference.lacks or subject.lacks
-            if subject.narrowed or "s" in lead:
+            if subject.narrowed or re.search("[sc]", lead):
                 return False
             if lacks and subject.disorders and lacks not in subject.disorders:
                 return False

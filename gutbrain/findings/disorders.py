@@ -27,7 +27,7 @@ _GROUPS = {
     "depression-like behaviour": rf"depress(?:ion|ive)(?:-? (?:and|or) anxiety)?{_LIKE}",
     "anxiety-like behaviour": rf"anxiety{_LIKE}",
     "depressive symptoms": r"depress(?:ive|ion) symptoms?|sub(?:threshold|clinical) depression",
-    "depression": r"(?:major |unipolar )?(?:depressive (?:disorders?|episodes?)|depression)"
+    "depression": r"(?:major |unipolar )?(?:depressive disorders?|depression)"
     r"|depressed|depressive(?= patients| mice| rats)",
     "social anxiety disorder": r"social anxiety disorder",
     "anxiety": r"(?:generali[sz]ed )?anxiety(?: disorders?)?",
@@ -79,6 +79,7 @@ _QUALIFIERS = re.compile(
     re.IGNORECASE,
 )
 _TITLE_CASE = re.compile(r"\b[A-Z][a-z]+\b(?!')")  # An eponym keeps its capital.
+_BLAND = {"disease", "disorde", "symptom", "syndrom"}
 _NAMES = list(_GROUPS)
 _INITIALS = "abcdefghimoprstu"
 VARIANT = re.compile(
@@ -99,6 +100,20 @@ def unqualified(concept: Concept) -> Concept:
     name = _QUALIFIERS.sub("", concept.name) if concept.uri is None else concept.name
     name = _TITLE_CASE.sub(lambda word: word[0].lower(), name.replace("’", "'"))
     return replace(group(name), reason="term")
+
+
+def is_variant(disorder: Concept, topic: Concept) -> bool:
+    """Whether, in a paper on `topic`, this is only a shorter or a narrower way to name it."""
+    if "-like" in disorder.name + topic.name:
+        return False
+    own, topical = (
+        {word[:7] for word in normalised(c.name).split()} - _BLAND for c in (disorder, topic)
+    )
+    return bool(own and topical) and (own <= topical or (topical < own and not in_table(disorder)))
+
+
+def in_table(disorder: Concept) -> bool:
+    return disorder.reason == "group"
 
 
 def group_named(term: str) -> Concept | None:

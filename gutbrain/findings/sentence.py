@@ -24,6 +24,7 @@ _REWRITES = tuple(
         (r"T(,?/)b[-+]", ""),  # "Dorea, which was higher"
         (r"(?<![DM])(G)(?:y(?!w{0,3}[DPMLs])|W)", UNKNOWN_GROUP),  # "those who slept badly"
         (r"(W)", WORD),
+        (r"(UP|(?<!D)Pyw?U)", UNKNOWN_GROUP),
         (r"T(k?,?[oi]k?e?Tk?)", ""),  # "Dorea, of the family Lachnospiraceae"
         (r"([PG]{0,2}L[DMw][PG]{0,2}|[PG]{1,2}L)", "L"),  # "patients without ataxia"
         (r"(C[CPG]{1,3})", "C"),  # "control patients"

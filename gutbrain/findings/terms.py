@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from gutbrain.document import Mention
 from gutbrain.findings import disorders
 from gutbrain.findings.passage import Passage
-from gutbrain.findings.roles import DISORDER, TREATMENT, Token, scan
+from gutbrain.findings.roles import DISORDER, TREATMENT, UNKNOWN_GROUP, Token, scan
 from gutbrain.linking.concept import Concept
 from gutbrain.text.abbreviations import abbreviations
 
@@ -20,7 +20,7 @@ _GROUP_AFTER = re.compile(rf"(?: \(\w+\))? (?:{_PEOPLE}|groups?|mice|rats|model)
 _NO_DISORDER = re.compile(
     r"dysbios|microb|flora|alter|inflammat(?:ion|ory)$|oxidative|patho(?:log|gen)|symptom|health"
     r"|^(?:(?:neuro\w+|mental|psychiatric|brain|chronic|common|and) )*"
-    r"(?:dis(?:ease|order)s?|illness)$|neurodegeneration|barrier|progression|severity",
+    r"(?:dis(?:ease|order)s?|illness)$|neurodegeneration|barrier|progression|severity|episodes?$",
     re.IGNORECASE,
 )
 _GIVEN = ("drug", "dietary supplement", "food")
@@ -39,34 +39,39 @@ class Terms:
         for short, long in abbreviations(passage.document).items():
             self._define(short, long.replace("’", "'"))
 
-        variants = [
+        tokens = [
             Token(DISORDER, *variant.span(), disorders.group_of(variant))
             for variant in disorders.VARIANT.finditer(text)
         ]
-        taken = {offset for token in variants for offset in range(token.start, token.end)}
-        own = [t for t in self._occurrences() if taken.isdisjoint(range(t.start, t.end))]
-        grouped = Counter(t.concept for t in (*variants, *own) if self._names_group(t))
-        titled = {t.concept for t in (*variants, *own) if t.end <= len(passage.title)}
-        # Outside the table, a disorder counts only if it is what the paper or a group is about.
-        own = [
-            t
-            for t in own
-            if t.concept is None
-            or t.concept.reason == "group"
-            or t.concept in grouped
-            or t.concept in titled
-        ]
-        self.tokens = sorted((*variants, *own), key=lambda token: token.start)
+        taken = {offset for token in tokens for offset in range(token.start, token.end)}
+        tokens += [t for t in self._occurrences() if taken.isdisjoint(range(t.start, t.end))]
+        tokens.sort(key=lambda token: token.start)
+        self._titled = {t.concept for t in tokens if t.end <= len(passage.title)}
+        self._grouped = Counter(t.concept for t in tokens if self._names_group(t))
+        #: The disorder that the paper is about, for sentences that name none.
+        self.topic = self._topic(tokens)
+        self.tokens = [token for token in map(self._settled, tokens) if token]
 
-        counts = Counter(token.concept for token in self.tokens if token.concept)
+    def _topic(self, tokens: list[Token]) -> Concept | None:
+        counts = Counter(token.concept for token in tokens if token.concept)
 
         def weight(concept: Concept) -> float:
-            in_title = (6 if concept.reason == "group" else 3) * (concept in titled)
-            return in_title + 2 * grouped[concept] + counts[concept] / 2
+            in_title = (6 if disorders.in_table(concept) else 3) * (concept in self._titled)
+            return in_title + 2 * self._grouped[concept] + counts[concept] / 2
 
-        main = max(counts, key=weight, default=None)
-        #: The disorder that the paper is about, for sentences that name none.
-        self.topic = main if main in titled or grouped[main] else None
+        studied = (c for c in counts if c in self._titled or c in self._grouped)
+        return max(studied, key=weight, default=None)
+
+    def _settled(self, token: Token) -> Token | None:
+        concept, topic = token.concept, self.topic
+        if concept and topic and disorders.is_variant(concept, topic):
+            return token._replace(concept=topic)
+        if concept is None or disorders.in_table(concept) or concept in self._titled:
+            return token
+        # Any other term may be a subtype, a symptom or a second disorder.
+        return (
+            token._replace(role=UNKNOWN_GROUP, concept=None) if concept in self._grouped else None
+        )
 
     def _learn(self, mention: Mention, term: str, concept: Concept) -> None:
         if mention.label == "DDF" and not _NO_DISORDER.search(term):
