@@ -75,7 +75,7 @@ class _Paper:
                         kind=claim.kind,
                         host=host,
                         site=site,
-                        secondhand=background or study.review,
+                        secondhand=background or study.is_pooled(number),
                         span=passage.span(taxon.start, taxon.end),
                         sentences=sentences,
                     )

@@ -10,6 +10,8 @@ from gutbrain.text.sentences import Sentences
 from gutbrain.text.words import blank_tags
 
 _PLAIN = str.maketrans("‐‑–’′_\xa0\u2009\u202f", "---''    ")
+# A longer one is cut up, since the time that a sentence takes grows faster than its length.
+_LONGEST_TITLE = 2_000
 # Results often begin with "16S rRNA", and the usual rule wants a capital letter.
 _BEFORE_16S = re.compile(r"\. (?=16 ?[Ss]\b)")
 
@@ -23,13 +25,14 @@ class Passage:
         self.text = f"{self.title}\n{blank_tags(document.abstract).translate(_PLAIN)}"
         self._shift = len(self.title) + 1
         sentences = Sentences(document)
-        self._starts = [0, self._shift]
-        while (start := self._starts[-1] - self._shift) < len(document.abstract):
-            self._starts.append(self._shift + sentences.around("abstract", start, start + 1)[2])
-        self._starts = sorted(
-            {*self._starts, *(s.end() for s in _BEFORE_16S.finditer(self.text, self._shift))}
-        )
-        #: The start and end of each. The whole title is the first, even if it is empty.
+        starts = {0, self._shift, *(s.end() for s in _BEFORE_16S.finditer(self.text, self._shift))}
+        starts.update(range(0, len(self.title), _LONGEST_TITLE))
+        start = 0
+        while start < len(document.abstract):
+            start = sentences.around("abstract", start, start + 1)[2]
+            starts.add(self._shift + start)
+        self._starts = sorted(starts)
+        #: The start and end of each. The title is the first, even if it is empty.
         self.sentences = list(pairwise(self._starts))
 
     def sentence_at(self, offset: int) -> int:

@@ -43,6 +43,9 @@ _CITING = re.compile(
     r"\w* (?:ha[sv]e? )?(?:\w+ )?(?:show|found|report|suggest|indicat|demonstrat|reveal)"
     r"|\bha(?:s|ve) (?:\w+ly |also )?been (?:\w+ly )?(?:reported|shown|associated|linked|found)"
 )
+_POOLING = re.compile(r"meta-?analy")
+#: In sentences. A longer abstract that tells of no work of its own is a review's.
+_SHORT = 5
 _TREATING = re.compile(
     r"\b(?:effects? of|impact of|efficacy|treatment(?!-)|\w*therap|supplement|administ"
     r"|intervention|trial|diet|\w+biotic|transplant"
@@ -90,6 +93,13 @@ class Study:
     def is_background(self, sentence: int) -> bool:
         cites = _CITING.search(self._text, *self._sentences[sentence])
         return not self.review and bool(0 < sentence < self._opening or cites)
+
+    def is_pooled(self, sentence: int) -> bool:
+        """From a review or a meta-analysis, even in a paper that does not call itself one."""
+        narrates = not self._opening and len(self._sentences) > _SHORT
+        return (
+            self.review or narrates or bool(_POOLING.search(self._text, *self._sentences[sentence]))
+        )
 
     def cited(self) -> "Study":
         """For earlier work, which need not share this study's design or host."""

@@ -200,6 +200,8 @@ def test_what_others_found_is_secondhand(read):
         ("Blautia", "human", True),
     ]
     assert read(STUDY + "Dorea was lower.", publication_types=("Review",))[0].secondhand
+    assert read(STUDY + "A meta-analysis showed less Dorea in PD.")[0].secondhand
+    assert read("PD is common. " * 5 + "Dorea is reduced in PD.")[0].secondhand
 
 
 def test_a_finding_quotes_the_sentence_that_names_its_disorder(read):
