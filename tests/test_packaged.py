@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from functools import cache
 
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,7 +68,19 @@ def test_annotations_in_the_input_have_no_effect():
     assert extractor()(replace(fresh.document, mentions=fresh.entities[:1])) == fresh
 
 
-FRAGMENTS = ["Blautia", "<i>", "</i>", "gut microbiota", "depression", "mice", " ", " ", ". ", ", "]
+FRAGMENTS = [
+    "Blautia",
+    "<i>",
+    "</i>",
+    "gut microbiota",
+    "depression",
+    "mice",
+    "\ud800",
+    " ",
+    " ",
+    ". ",
+    ", ",
+]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=30).map("".join)
 
 
@@ -100,3 +113,11 @@ def test_the_default_path_imports_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "onnxruntime" in loaded
     assert {"torch", "spacy", "transformers", "pandas"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"1": "Mice."}, pandas.DataFrame({"abstract": ["Mice."]}), [None]]
+)
+def test_what_is_not_texts_is_refused(wrong):
+    with pytest.raises(TypeError, match="Document"):
+        list(extractor()(wrong))

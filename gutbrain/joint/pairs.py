@@ -9,8 +9,9 @@ from gutbrain.schema import LABELS, PREDICATES, TRIPLES
 from gutbrain.text.words import Words
 
 MOST_SENTENCES_APART = 3
-# Keeps the work linear in a sentence that lists hundreds of taxa.
+# These two keep the work linear in a sentence that lists hundreds of taxa.
 MOST_MENTIONS_APART = 32
+_LONGEST_LIST = 64
 MENTION_FEATURES = 7
 PAIR_FEATURES = 12
 
@@ -100,15 +101,17 @@ def _near(sentence: Array, labels: Array) -> tuple[Array, Array]:
 
 
 def _starts_list(words: Words, spans: Array, labels: Array) -> list[bool]:
-    starts = [True]
+    starts, head = [True], 0
     for i in range(1, len(spans)):
         gap = words.texts[spans[i - 1, 1] : spans[i, 0]]
         starts.append(
             not gap
+            or i - head == _LONGEST_LIST
             or labels[i] != labels[i - 1]
             or words.sentences[spans[i, 0]] != words.sentences[spans[i - 1, 0]]
             or not _JOINERS.issuperset(map(str.lower, gap))
         )
+        head = i if starts[i] else head
     return starts
 
 

@@ -35,10 +35,17 @@ class Extractor:
     def __call__(
         self, source: str | Document | Iterable[str | Document]
     ) -> Extraction | Iterator[Extraction]:
-        return self._one(source, 1) if isinstance(source, str | Document) else self._stream(source)
+        if isinstance(source, str | Document):
+            return self._one(source, 1)
+        # Going through a mapping or a frame would annotate its keys, and look like a result.
+        if isinstance(source, Mapping) or hasattr(source, "columns"):
+            raise TypeError(f"pass texts or Documents, not a whole {type(source).__name__}")
+        return self._stream(source)
 
     def _one(self, source: str | Document, number: int) -> Extraction:
         document = Document(str(number), abstract=source) if isinstance(source, str) else source
+        if not isinstance(document, Document):
+            raise TypeError(f"item {number} is a {type(source).__name__}, not a text or a Document")
         return Extraction(self.model.annotate(document), self.thresholds)
 
     def _stream(self, sources: Iterable[str | Document]) -> Iterator[Extraction]:

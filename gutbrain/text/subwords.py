@@ -37,6 +37,7 @@ class Subwords:
         self._pieces = lru_cache(maxsize=1 << 15)(self._encode)
 
     def _encode(self, word: str, glued: bool) -> Sequence[int]:
+        word = word.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
         ids = self.tokenizer.encode(word if glued else f" {word}", add_special_tokens=False).ids
         # Normalisers delete invisible characters, but every word needs a state.
         return ids[: min(_MOST_PIECES, self._room)] or [self._filler]
