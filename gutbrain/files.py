@@ -18,6 +18,8 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         yield scratch
+        if path.exists():
+            shutil.copymode(path, scratch)  # A private file stays private.
         scratch.replace(path)
     finally:
         if scratch.is_dir():
