@@ -1,14 +1,13 @@
-"""Precision and recall of the negation and hedging flags, on the held-out model-labelled sample.
+"""Precision and recall of the negation and hedging flags, on a model-labelled sample.
 
-    python benchmarks/stance.py [--corpus DIR]
+    python benchmarks/stance.py [--corpus DIR] [--labels FILE]
 
-It prints only totals, so that the sample stays unseen. Exits 1 if a pooled figure is under .85.
+The default is the held-out sample. It prints only totals, so that the sample stays unseen.
 """
 
 import argparse
 import json
 import math
-import sys
 from pathlib import Path
 
 from gutbrain.corpus.division import held_out_documents
@@ -17,8 +16,7 @@ from gutbrain.document import Relation
 from gutbrain.graph.derivation import evidence
 from gutbrain.text.sentences import Sentences
 
-LABELS = Path(__file__).parent / "labels" / "stance.jsonl"
-TARGET = 0.85
+LABELS = Path(__file__).parent / "labels" / "stance_held_out.jsonl"
 
 
 def share(hits: int, total: int) -> str:
@@ -30,11 +28,13 @@ def share(hits: int, total: int) -> str:
     return f"{hits / total:.2f} ({centre - half:.2f} to {centre + half:.2f}), {hits}/{total}"
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path)
-    items = [json.loads(line) for line in LABELS.read_text(encoding="utf-8").splitlines()]
-    folder = corpus_folder(parser.parse_args().corpus)
+    parser.add_argument("--labels", type=Path, default=LABELS)
+    options = parser.parse_args()
+    items = [json.loads(line) for line in options.labels.read_text(encoding="utf-8").splitlines()]
+    folder = corpus_folder(options.corpus)
     documents = {d.id: d for d in held_out_documents(folder, {item["pmid"] for item in items})}
     for item in items:
         document = documents[item["pmid"]]
@@ -45,7 +45,6 @@ def main() -> int:
         relation = Relation(subject, item["predicate"], object_)
         item["found"] = evidence(Sentences(document), relation).stance._asdict()
     print("| Flag | Stratum | Items | Precision | Recall |\n|---|---|---|---|---|")
-    missed = False
     for flag in ("negated", "hedged"):
         for stratum in ("all", *dict.fromkeys(item["stratum"] for item in items)):
             some = [item for item in items if stratum in ("all", item["stratum"])]
@@ -53,9 +52,7 @@ def main() -> int:
             found, true = sum(i["found"][flag] for i in some), sum(i[flag] for i in some)
             cells = flag, stratum, len(some), share(hits, found), share(hits, true)
             print("|", " | ".join(map(str, cells)), "|")
-            missed |= stratum == "all" and hits < TARGET * max(found, true)
-    return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

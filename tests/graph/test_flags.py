@@ -21,6 +21,27 @@ N influence: [Kefir] failed to ease <i>[tremor]</i> (p = 0.4).
 N is linked to: The [microbiota] was similar in [migraine] and controls.
 N target: We enrolled [adults] without [ataxia].
 N located in: [Dorea] was not detected in [infants].
+N influence: [Tremor] did not differ between the [kefir] and placebo groups.
+N influence: After [kefir] treatment, [tremor] did not improve.
+N influence: [Kefir] eased pain; however, there was no change in [tremor].
+N influence: [Kefir] eased pain, whereas [tremor] was not affected.
+N influence: [Kefir] eased pain and failed to ease [tremor].
+N influence: [Kefir] eased [tremor], but this did not reach statistical significance.
+N influence: [Kefir] was associated with pain, but not fatigue, sleep or [tremor].
+N influence: Milk eased [tremor], whereas [kefir] did not.
+N influence: Levels of salt, [sugar], and fat did not differ in [ataxia].
+N influence: We found no link between [diet], [tremor], and pain.
+N is linked to: The [microbiota] of patients with [ataxia] was similar to that of controls.
+N target: None of the [patients] developed [ataxia].
+N target: Rotenone failed to induce [ataxia] in germ-free [mice].
+N target: Rotenone caused [ataxia] in rats but not in [mice].
+N administered: [Patients] who had not received [kefir] were controls.
+- target: We enrolled [adults] with or without [ataxia].
+- target: [Stress] caused tremor in rats but not in [mice].
+- administered: [Kefir] did not cause tremor in [mice].
+- influence: [Kefir] did not alter weight and significantly eased [tremor].
+- influence: Compared with [milk], kefir did not ease [tremor].
+- affect: Kefir eased pain but not [tremor] in [ataxia].
 - influence: [Kefir] eased [tremor] but not pain.
 - influence: Although it did not alter weight, [kefir] eased [tremor].
 - influence: [Kefir] not only eased [tremor] but also pain.
@@ -37,6 +58,16 @@ H influence: We examined the effect of [kefir] on [tremor].
 H influence: The effect of [kefir] on [tremor] has not been studied.
 H influence: [Kefir] is a promising remedy for [tremor].
 H influence: Does [kefir] ease [tremor]?
+H influence: The role of [kefir] in [tremor] is not well understood.
+H influence: [Kefir]: a potential remedy for [tremor].
+H influence: [Kefir] tended to ease [tremor].
+H influence: Our data suggest that [kefir] and milk ease [tremor].
+H influence: Kefir may ease [tremor] through [butyrate].
+H strike: Our data suggest that [ataxia] begins in the [gut].
+- is linked to: We examined the effect of kefir on the [microbiota] in [ataxia].
+- affect: Our data suggest that kefir eases [pain] and [tremor].
+- influence: Effects of [kefir] on [tremor]: a trial.
+- influence: [Kefir] eased pain, possibly via the vagus nerve, and [tremor].
 - influence: [Kefir] can ease [tremor].
 - influence: We showed that [kefir] could ease [tremor].
 - influence: How [kefir] eases [tremor] is unclear.
