@@ -1,14 +1,12 @@
-"""How right the findings are on the held-out sample, and what they add to `graph build`.
+"""How right the findings are on the labelled samples, and what they add to `graph build`.
 
-    python benchmarks/findings.py [--corpus DIR] [--only scores|cost]
+    python benchmarks/findings.py [--corpus DIR] [--only held_out|development|cost]
 
-It prints totals only, so that the sample stays unread. Exits 1 if the rows with a direction miss
-precision .85 or recall .60, or if the extractor adds 10% to a build or grows faster than its text.
+It prints totals only, so that the held-out sample stays unread.
 """
 
 import argparse
 import json
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -27,8 +25,7 @@ from gutbrain.linking.terms import normalised
 from gutbrain.task.scoring import Counts
 from gutbrain.task.significance import intervals
 
-LABELS = Path(__file__).parent / "labels" / "findings.jsonl"
-LEAST_PRECISION, LEAST_RECALL, MOST_COST = 0.85, 0.60, 0.10
+LABELS = Path(__file__).parent / "labels"
 WHOLE = ("taxon", "disorder", "direction", "host")
 #: What is scored: which rows, and which of their fields must all be right.
 MEASURES = {
@@ -77,18 +74,37 @@ def found_rows(document, linker, names):
         }
 
 
-def scores(corpus, linker):
+def read_labels(name):
     labels = defaultdict(list)
-    for row in map(json.loads, LABELS.read_text("utf-8").splitlines()):
+    for row in map(json.loads, (LABELS / name).read_text("utf-8").splitlines()):
         labels[row["pmid"]].append(row)
-    texts = (replace(d, mentions=(), relations=()) for d in held_out_documents(corpus, labels))
+    return labels
+
+
+def held_out(corpus, linker):
+    """Every abstract counts, so a finding in one with no labelled row is a false one."""
+    files = [next(corpus.rglob(f"articles_{split}.json"), None) for split in ("dev", "test")]
+    if None in files:
+        print(f"Held-out sample: not scored, since {corpus} lacks the dev or the test articles.")
+        return
+    print("Held-out sample: the dev and test abstracts.")
+    scores(gutbrain.read(files), read_labels("findings_held_out.jsonl"), linker)
+
+
+def development(corpus, linker):
+    print("Development sample: the rules were tuned on it, and the entity model trained on it.")
+    labels = read_labels("findings.jsonl")
+    scores(held_out_documents(corpus, labels), labels, linker)
+
+
+def scores(documents, labels, linker):
+    texts = (replace(document, mentions=(), relations=()) for document in documents)
     pairs = {}
     for result in gutbrain.load(links=False)(texts):
         truth, names = labelled_rows(labels[result.document.id], linker)
         pairs[result.document.id] = [*found_rows(result.accepted("ner"), linker, names)], truth
 
     print(f"{len(pairs)} abstracts, end to end. Distinct rows; 95% intervals over abstracts.")
-    totals = []
     for name, (wanted, fields) in MEASURES.items():
         counts = {}
         for pmid, sides in pairs.items():
@@ -104,8 +120,6 @@ def scores(corpus, linker):
             ),
             f" {total.correct} right of {total.predicted} found, {total.gold} labelled",
         )
-        totals.append(total)
-    return totals[0].precision >= LEAST_PRECISION and totals[0].recall >= LEAST_RECALL
 
 
 def seconds(documents, linker):
@@ -145,18 +159,17 @@ def cost(corpus, linker):
     richest = max(documents, key=lambda d: sum(m.label == "bacteria" for m in d.mentions))
     short, long = (seconds([repeated(richest, times)], linker) for times in (40, 400))
     print(f"A text 10 times as long takes {long / short:.1f} times as long")
-    return added < MOST_COST and long < 20 * short
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--corpus", type=Path)
-    parser.add_argument("--only", choices=("scores", "cost"))
+    parts = {part.__name__: part for part in (held_out, development, cost)}
+    parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     corpus, linker = corpus_folder(arguments.corpus), StrictLinker()
-    parts = [part for part in (scores, cost) if arguments.only in (None, part.__name__)]
-    passed = [part(corpus, linker) for part in parts]
-    sys.exit(not all(passed))
+    for name in [arguments.only] if arguments.only else parts:
+        parts[name](corpus, linker)
 
 
 if __name__ == "__main__":

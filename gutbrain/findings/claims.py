@@ -15,14 +15,19 @@ _DIRECTIONS: dict[str, Direction] = {"+": "increased", "-": "decreased", "=": "u
 _OPPOSITE = {"+": "-", "-": "+"}
 # The patterns are over roles; see `roles`.
 # A clause's own words end where a second predicate begins: "..., and correlated with age".
-_SECOND_PREDICATE = re.compile(r"&[bw]?[rhbct]|,[bw]?[rct]|,h|[&,]b?[-+~]|(?<=[DPGC]),w")
+_SECOND_PREDICATE = re.compile(r"&[abw]?[rhbct]|,[bw]?[rct]|,h|[&,]b?[-+~]|(?<=[DPGC]),w")
 _CHAIN = re.compile(
     r"(?:[ak)]{0,3},?[&,]{1,2}w?[-+][aoiykw(e,]{0,10}T[Tak,&()e]{0,40}?){0,4}"
     r"[ak)]{0,3}(,?b?[rct].{0,8})"
 )
-_IN_TURN = re.compile(r"[-+]a?[&,][-+].*R")  # "rose and fell, respectively"
+# "rose and fell, respectively", "either rose or fell"
+_IN_TURN = re.compile(r"[-+]a?[&,][-+].*R|(?:\+&-|-&\+)(?![aoikw]*T|[aw]*x)")
+_SORTED_BY = re.compile(r"[PGU]y[-+]a?o?k?Ta?h")  # "patients with more T had"
+_FAILED = re.compile(r"[^T]*!")  # "fell, but the difference was not significant"
+_RANKING = re.compile(r"(?:est|ant)$")  # "highest" may rank the taxa, and not the groups.
 _VERB = re.compile("[bh]")
-_OF_DISORDER = re.compile(r"[DM][PG]?b?h?b?ry?[w~,ey]{0,4}$")
+_OF_DISORDER = re.compile(r"(?<![-+])[DM][PG]?b?h?b?ry?(?:[w~,ey]{0,4}|[-+~][^bhrDPGCM]{0,80})$")
+_RELATES = re.compile(r"r(?:.{0,7}|y[^bhDPGCM]{0,80})$")
 _WITH_DISORDER = re.compile(r"[ak)]*b?h?b?ry?w?D[PG]?(?![swx]|[PG]?i[DP])")
 
 
@@ -33,17 +38,23 @@ class Claim:
     direction: Direction | None
     #: Those that the sentence names for it.
     disorders: tuple[Concept, ...]
+    comparison: Comparison
 
 
-def claims(sentence: Sentence, study: Study) -> Iterator[Claim]:
-    """A clause that reports no result gives none."""
+def claims(sentence: Sentence, study: Study, before: Comparison) -> Iterator[Claim]:
+    """A clause that reports no result gives none.
+
+    A sentence that names no group goes on with the comparison `before` it.
+    """
     found = list(clauses(sentence))
     reader = _Reader(sentence, study)
     for clause, comparison in zip(found, reader.comparisons(found), strict=True):
+        if not comparison and not study.treats and sentence.reports:
+            comparison = before.continued()
         if kind := reader.kind(clause, comparison):
             direction = reader.direction(clause, comparison) if kind == "case-control" else None
             side = comparison.reference if comparison.subject.controls else comparison.subject
-            yield Claim(clause, kind, direction, side.disorders)
+            yield Claim(clause, kind, direction, side.disorders, comparison)
 
 
 class _Reader:
@@ -91,8 +102,8 @@ class _Reader:
             if re.search(r"T[w)]{0,3}[-+]", own):  # "T reduced anxiety"
                 return "intervention"
             return "other" if "c" in whole else None
-        related = "r" in own or "r" in (lead[-8:] if comparison.subject else lead)
-        if related and not self._of_diagnosis(clause, lead):
+        related = "r" in own or (_RELATES.search(lead) if comparison.subject else "r" in lead)
+        if (related and not self._of_diagnosis(clause, lead)) or self._covaries(clause, cue):
             return "correlation"
         if "c" in own or ("s" in own and not comparison.reference.controls):
             return "other"
@@ -109,6 +120,10 @@ class _Reader:
         if "?" in said or re.match(r"\|b?[?n]", aside):
             return None
         if sign != "=":
+            if "!" in said or _FAILED.match(roles, clause.taxa.stop):
+                return None
+            if not subject and _RANKING.search(self.sentence.word(clause.cue)):
+                return None
             if "n" in said or (subject.cases and subject.controls):
                 return None
             if _IN_TURN.match(roles, clause.cue, clause.extent.stop):
@@ -136,6 +151,12 @@ class _Reader:
         near = lead if self.study.treats else lead.rpartition(",")[2]
         return "t" not in near and comparison.subject.cases and comparison.reference.controls
 
+    def _covaries(self, clause: Clause, cue: int) -> bool:
+        """ "T rose with age", or the taxon is what sorts people into groups."""
+        if cue > clause.taxa.start:
+            return bool(re.match(r"y[wsx]", self.roles[cue + 1 : cue + 3]))
+        return bool(_SORTED_BY.match(self.roles, max(0, cue - 2)))
+
     def _of_diagnosis(self, clause: Clause, lead: str) -> bool:
         """ "Ataxia was associated with more T" compares those who have it with those who do not."""
         rest = self._shared(clause) or self.roles[clause.taxa.stop : clause.taxa.stop + 12]
@@ -146,7 +167,10 @@ class _Reader:
         subject, reference = comparison.subject, comparison.reference
         if "U" in subject.roles and not subject.cases:
             return (
-                self.animal and self.study.models and not self.study.treats and reference.controls
+                self.animal
+                and self.study.models
+                and not self.study.treats
+                and (reference.controls or not reference)
             )
         if subject.controls and not subject.cases:
             if "C" not in subject.roles and not (reference.cases or subject.lacks):
@@ -164,6 +188,8 @@ class _Reader:
                 return False
             if lacks and subject.disorders and lacks not in subject.disorders:
                 return False
+        if not comparison and not self.sentence.reports:  # "More T damages the barrier"
+            return False
         if self.animal:
             return subject.cases or (reference.controls and not self.study.treats)
         if self.study.treats:

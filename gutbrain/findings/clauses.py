@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from gutbrain.findings.sentence import Sentence
 
 # The patterns are over roles; see `roles`.
-_PART = re.compile(r"\||/|(?<=[^DPGCM]),?&(?=[DPGCMy]{1,5}h)")
-_LIST = re.compile(r"T(?:(?:[,&()eaoik]|w(?!www)){0,12}T)*")
+_PART = re.compile(
+    r"\||/|(?<=[^DPGCM]),?&(?=[DPGCMy]{1,5}h)|(?<=T),(?=[DPGCy]{1,5}h[-+])|&(?=D\(y)|,&(?=Dy[-+])"
+)
+_LIST = re.compile(r"T(?:(?:[,&()eaoik!]|w(?!www)){0,12}T)*")
 _CUE = re.compile(r"[-+=~]")
 # "higher levels of the genera T", "enriched in patients were T", "fewer producers, such as T"
 _LEADS_TO = re.compile(
@@ -16,8 +18,8 @@ _LEADS_TO = re.compile(
     r"|a{0,2}k?(?:bh)?[iBo][DPGCMLyvio&w]{1,12}(?:b|a?o|bhi|,?e)[aoikew(]{0,4}|a{0,2}bhi[aoke]{0,4})T"
 )
 # "T levels were higher", "T, a producer, showed lower levels", "T in patients was lower"
-_FOLLOWS = re.compile(r"[akw,()eoiyDPGCML&vbhn?]{0,24}")
-_OF_MEASURE = re.compile(r"x[wo]k?$")  # "antibodies against T"
+_FOLLOWS = re.compile(r"[akw,()eoiyDPGCML&vbhn?!]{0,24}")
+_OF_MEASURE = re.compile(r"x[woi]k?$|xiwk$")  # "antibodies against T"
 _SPLIT = re.compile(r",&|&(?=[ak]{0,2}o)")
 
 
@@ -53,12 +55,14 @@ def _governed(roles: str, start: int, end: int) -> Iterator[tuple[range, int | N
         limit = lists[number + 1].start if number + 1 < len(lists) else end
         before = _cue_before(roles, free, taxa.start)
         after = _cue_after(roles, taxa.stop, limit, leading=limit < end)
-        if _OF_MEASURE.search(roles, max(free, taxa.start - 3), taxa.start):
+        if _OF_MEASURE.search(roles, max(free, taxa.start - 4), taxa.start):
             yield taxa, None
         elif before is not None and after is not None and roles[before] != "~":
             if cut := _cut(roles, taxa):  # "more A and B, and C was lower"
                 yield range(taxa.start, cut), before
                 yield range(roles.index("T", cut), taxa.stop), after
+            elif roles[taxa.stop : after] == "b" and roles[after] != "~":
+                yield taxa, None  # "The fall in A was smaller" compares two changes.
             elif "b" in roles[taxa.stop : after] and roles[after] in ("~", roles[before]):
                 yield taxa, before
             elif "&" in roles[taxa.stop : after] or roles[after] in ("~", roles[before]):
@@ -81,7 +85,7 @@ def _cue_after(roles: str, taxa: int, limit: int, leading: bool) -> int | None:
     found = _CUE.search(roles, taxa, limit)
     if not found or not _FOLLOWS.fullmatch(roles, taxa, cue := found.start()):
         return None
-    gap = roles[taxa:cue].rstrip("n?e")
+    gap = roles[taxa:cue].rstrip("n?!e")
     if re.search(r"b[hb]?i?$|bhy$|^b[wk]{1,3}$", gap):
         # In "more T in patients, and diversity was lower" the verb has a subject of its own.
         return None if re.search(r"[&,][wk]+a?b|b.*[&,].*b", gap.lstrip(",&wk)e")) else cue

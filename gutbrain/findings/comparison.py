@@ -8,8 +8,9 @@ from gutbrain.linking.concept import Concept
 
 # The patterns are over roles; see `roles`.
 _REFERENCE = re.compile(r"v[aoiwy]{0,6}(?:[DPGCLMUt](?:[DPGCLMUtyoiw]|&(?=[iDPGCLMU])){0,12})?")
-_STRAY_CONTROLS = re.compile(r"(?<![ioB&yG])(?<![ioB&]w)C(?!w?(?:h|b[-+]|&|$))")
+_STRAY_CONTROLS = re.compile(r"(?<![ioB&yG])(?<![ioB&]w)C(?!w?(?:h|b[-+]|&|b?$))")
 _ALSO = re.compile(r"[PG]{0,2},?&?[PGyi]{0,3}")
+_SUBGROUP = re.compile(r"[DP]G?[y,]?U|UD")
 CASES = frozenset("DPM")
 CONTROLS = frozenset("CL")
 _GROUPS = CASES | CONTROLS | {"U"}
@@ -22,7 +23,7 @@ class Side:
     roles: frozenset[str] = frozenset()
     #: One, or several that are joined by "and".
     disorders: tuple[Concept, ...] = ()
-    #: The group is narrowed by a second disorder, as in "ataxia with insomnia".
+    #: The group is narrowed by something more, as in "ataxia with insomnia".
     narrowed: bool = False
     #: The disorder that the group is said to be without.
     lacks: Concept | None = None
@@ -38,6 +39,10 @@ class Side:
     def controls(self) -> bool:
         return not CONTROLS.isdisjoint(self.roles)
 
+    def opposes(self, other: "Side") -> bool:
+        """These are plainly cases, and the others plainly controls."""
+        return self.cases and other.controls and not (self.controls or other.cases)
+
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
@@ -46,12 +51,23 @@ class Comparison:
     #: Those after "than" or "compared with".
     reference: Side = Side()
 
+    def __bool__(self) -> bool:
+        return bool(self.subject or self.reference)
+
+    def continued(self) -> "Comparison":
+        """What the next sentence takes over if it names no group. It never turns a direction."""
+        if self.subject.controls:
+            return Comparison()
+        return Comparison(self.subject) if self.reference.controls else self
+
     def completed(self, other: "Comparison") -> "Comparison":
         """What this leaves unsaid, from elsewhere in the sentence."""
         subject = self.subject or other.subject
         if subject.cases and not subject.disorders and other.subject.cases:
             subject = replace(subject, disorders=other.subject.disorders)
         # "Higher in patients than in controls, while B was higher in controls."
+        if self.subject.opposes(other.subject) or other.subject.opposes(self.subject):
+            return Comparison(subject, self.reference or other.subject)
         turned = self.subject.controls and other.reference.controls
         return Comparison(subject, self.reference or (Side() if turned else other.reference))
 
@@ -63,12 +79,13 @@ def compared(sentence: Sentence, start: int, end: int) -> Comparison:
         for index in range(*found.span())
     ]
     # Controls turn a direction round, so they must plainly be where the change is seen.
-    stray = (found.start() for found in _STRAY_CONTROLS.finditer(sentence.roles, start, end))
+    stray = {found.start() for found in _STRAY_CONTROLS.finditer(sentence.roles, start, end)}
     others = sorted(set(range(start, end)).difference(references, stray))
     reference = _side(sentence, references)
     if references and (not reference or "t" in (sentence.roles[index] for index in references)):
         reference = replace(reference, roles=reference.roles | {"U"})
-    return Comparison(_side(sentence, others), reference)
+    unclear = Side(frozenset("U" if stray.difference(references) else ""))
+    return Comparison(_side(sentence, others) or unclear, reference)
 
 
 def _side(sentence: Sentence, places: list[int]) -> Side:
@@ -87,5 +104,6 @@ def _side(sentence: Sentence, places: list[int]) -> Side:
                 narrowed = True
         if concept:
             last = place
+    narrowed |= any(_SUBGROUP.match(sentence.roles, place) for place in groups)
     roles = frozenset(sentence.roles[place] for place in groups)
-    return Side(roles, tuple(disorders), narrowed, lacks)
+    return Side(roles, tuple(disorders)[: 1 if narrowed else None], narrowed, lacks)

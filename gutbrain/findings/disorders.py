@@ -16,8 +16,11 @@ _GROUPS = {
     "multiple sclerosis": r"multiple sclerosis",
     "amyotrophic lateral sclerosis": r"amyotrophic lateral sclerosis",
     "multiple system atrophy": r"multiple system atrophy",
-    "REM sleep behaviour disorder": r"(?:rem|rapid eye movement(?: \(rem\))?) sleep "
+    "REM sleep behaviour disorder": r"(?:rem|rapid.eye.movement(?: \(rem\))?).sleep "
     r"behaviou?r(?:al)? disorder",
+    "dementia with Lewy bodies": r"dementia with lewy bodies|lewy body dementia",
+    "neuromyelitis optica": r"neuromyelitis optica(?: spectrum disorders?)?",
+    "myasthenia gravis": r"myasthenia gravis",
     "essential tremor": r"essential tremor",
     "mild cognitive impairment": r"mild cognitive impairment",
     "bipolar disorder": r"bipolar(?: i{1,2})?(?: affective)?(?: disorders?| depression)?",
@@ -34,6 +37,7 @@ _GROUPS = {
     "post-traumatic stress disorder": r"post[- ]?traumatic stress disorder",
     "obsessive-compulsive disorder": r"obsessive[- ]compulsive disorder",
     "schizophrenia": r"schizophreni(?:a|cs?)",
+    "Tourette syndrome": r"tourette(?:'?s)?(?: syndrome| disorder)?",
     "autism spectrum disorder": r"autis(?:m|tic)(?: spectrum)?(?: disorders?)?",
     "attention deficit hyperactivity disorder": r"attention[- ]deficit(?:[-/ ]| and )"
     r"hyperactivity disorder",
@@ -42,6 +46,13 @@ _GROUPS = {
     "methamphetamine use disorder": r"meth(?:amphetamine)?(?: \(\w+\))? "
     r"(?:use disorder|users?|abusers?|abuse)",
     "insomnia": r"insomnia(?: disorder)?",
+    "sleep deprivation": r"(?:chronic |acute )?sleep[- ]depriv(?:ation|ed)",
+    "obstructive sleep apnoea": r"obstructive sleep apno?ea(?:[- ]hypopno?ea)?(?: syndrome)?",
+    "chronic fatigue syndrome": r"(?:myalgic encephalomyelitis ?/ ?)?chronic fatigue syndrome",
+    "fibromyalgia": r"fibromyalgia(?: syndrome)?",
+    "traumatic brain injury": r"traumatic brain injury",
+    "spinal cord injury": r"spinal cord injury",
+    "glioblastoma": r"glioblastoma(?: multiforme)?(?: brain tumou?rs?)?",
     "epilepsy": r"epilep(?:sy|tic)",
     "migraine": r"migraines?",
     "stroke": r"(?:ischa?emic )?stroke",
@@ -49,6 +60,7 @@ _GROUPS = {
     "inflammatory bowel disease": r"inflammatory bowel diseases?",
     "Crohn's disease": r"crohn(?:'?s)?(?: disease)?",
     "ulcerative colitis": r"ulcerative colitis",
+    "rheumatoid arthritis": r"rheumatoid arthritis",
     "constipation": r"constipat(?:ion|ed)",
     "obesity": r"obes(?:ity|e)",
     "type 2 diabetes": r"type[- ](?:2|ii) diabet(?:es|ic)(?: mellitus)?",
@@ -81,7 +93,7 @@ _QUALIFIERS = re.compile(
 _TITLE_CASE = re.compile(r"\b[A-Z][a-z]+\b(?!')")  # An eponym keeps its capital.
 _BLAND = {"disease", "disorde", "symptom", "syndrom"}
 _NAMES = list(_GROUPS)
-_INITIALS = "abcdefghimoprstu"
+_INITIALS = "abcdefghilmnoprstu"
 VARIANT = re.compile(
     rf"\b(?=[{_INITIALS}])(?:{'|'.join(f'({p})' for p in _GROUPS.values())})\b", re.IGNORECASE
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gutbrain.document import Document, Mention
 from gutbrain.findings.claims import claims
+from gutbrain.findings.comparison import Comparison
 from gutbrain.findings.disorders import IN_ANIMALS
 from gutbrain.findings.finding import Finding, is_animal
 from gutbrain.findings.passage import Passage
@@ -37,7 +38,9 @@ class _Paper:
     ) -> None:
         self._passage = passage
         self._study = Study(passage)
-        self._topic = terms.topic
+        self._terms = terms
+        #: By sentence, the comparison that it ends with.
+        self._compared: dict[int, Comparison] = {}
         self._linker = linker
         self._linked: dict[str, Concept] = {}
         named = [Token(TAXON, *taxon) for taxon in taxa]
@@ -56,7 +59,9 @@ class _Paper:
         sentence = Sentence(
             passage.text, *bounds, self._known[number], is_animal(study.host(bounds))
         )
-        for claim in claims(sentence, study):
+        for claim in claims(sentence, study, self._compared.get(number - 1, Comparison())):
+            if not background and claim.kind != "correlation" and claim.clause.cue is not None:
+                self._compared[number] = claim.comparison
             # Background may be about anything, so it counts only where it leaves nothing unsaid.
             if background and not (claim.direction and claim.disorders):
                 continue
@@ -64,14 +69,15 @@ class _Paper:
             first = sentence.tokens[max(part.start, extent.start - 2)]
             stretch = first.start, sentence.tokens[extent.stop - 1].end
             host, site = study.host(stretch, bounds), study.site(stretch, bounds)
-            for disorder in claim.disorders or filter(None, [self._topic]):
+            doubtful = self._terms.several and not claim.disorders
+            for disorder in claim.disorders or filter(None, [self._terms.topic]):
                 numbers = [number] if disorder in here else [number, self._first_named[disorder]]
                 sentences = tuple(passage.span(*passage.sentences[n]) for n in numbers)
                 yield from (
                     Finding(
                         taxon=taxon.concept,
                         disorder=self._link(disorder.name, host),
-                        direction=claim.direction,
+                        direction=None if doubtful else claim.direction,
                         kind=claim.kind,
                         host=host,
                         site=site,

@@ -12,8 +12,8 @@ from gutbrain.text.words import blank_tags
 _PLAIN = str.maketrans("‐‑–’′_\xa0\u2009\u202f", "---''    ")
 # A longer one is cut up, since the time that a sentence takes grows faster than its length.
 _LONGEST_TITLE = 2_000
-# Results often begin with "16S rRNA", and the usual rule wants a capital letter.
-_BEFORE_16S = re.compile(r"\. (?=16 ?[Ss]\b)")
+# Results often begin with "16S rRNA" or "7 genera", and the usual rule wants a capital letter.
+_BEFORE_NUMBER = re.compile(r"\. (?=16 ?[Ss]\b)|(?<=[a-z]{4})\. (?=\d+ [a-z])")
 
 
 class Passage:
@@ -25,7 +25,11 @@ class Passage:
         self.text = f"{self.title}\n{blank_tags(document.abstract).translate(_PLAIN)}"
         self._shift = len(self.title) + 1
         sentences = Sentences(document)
-        starts = {0, self._shift, *(s.end() for s in _BEFORE_16S.finditer(self.text, self._shift))}
+        starts = {
+            0,
+            self._shift,
+            *(s.end() for s in _BEFORE_NUMBER.finditer(self.text, self._shift)),
+        }
         starts.update(range(0, len(self.title), _LONGEST_TITLE))
         start = 0
         while start < len(document.abstract):

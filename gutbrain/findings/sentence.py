@@ -12,18 +12,36 @@ _PREPOSITION = re.compile(r" +(?:in|of|with|by|among)\b")
 _MODEL = re.compile("(M)")
 _EXPERIMENTAL = re.compile("(E)")
 _MEANS = ("by ", "via ", "through ")
+_HAVING = re.compile(r"(?:s|men) (?:also )?(?:had|harbou?red)\b|ers (?:show|exhibit|display)")
+# "Dorea was higher in patients and Rothia in controls"
+_GAPPED = re.compile(
+    r"([-+])a?i[DPGCLy]{1,4},?[&|]k?T(?:[,&]{1,2}T){0,20}(?=i[DPGCL]{1,3}(?:$|[,|]))"
+)
+_PAST = re.compile(r"\b(?:was|were|did|included)\b")
 _JOINED = re.compile(r" *(?:[/:]|-?to-?) *")
 
 #: A pattern of roles, and the one role that its first group becomes. "" removes the group.
 _REWRITES = tuple(
     (re.compile(pattern), role)
     for pattern, role in (
+        (r"(\([^()T]{0,30}![^()T]{0,30}\))", "!"),
+        (r"T(\(\+\))", "+"),  # "Dorea (increased)"
+        (r"T(\(-\))", "-"),
+        (r"T(\|)[-+][^()T]{0,8}\)", "b"),  # "(Dorea and Rothia; both increased)"
         (r"(\((?:[^()T]|\([^()T]{0,30}\)){0,60}\))", ""),  # Statistics, and abbreviations.
+        (r"V[DPGywso]{1,8}?([y&])w?C", "v"),
+        (r"(V)", WORD),
+        (r"T(,?\|nT(?:[,&]{1,2}T){0,9},?)b", ""),  # "Dorea, but not Rothia, was"
+        (r"T(,w{1,3}k,)b", ""),  # "Dorea, a butyrate producer, was"
+        (r"nT(n)T~", "&"),  # "neither Dorea nor Rothia differed"
+        (r"nT&T(~)", "="),
         (r"(f)w?[DM](?!t)", "i"),  # "after stroke"
         (r"(f)", "t"),
         (r"T(,?/)b[-+]", ""),  # "Dorea, which was higher"
         (r"(?<![DM])(G)(?:y(?!w{0,3}[DPMLs])|W)", UNKNOWN_GROUP),  # "those who slept badly"
         (r"(W)", WORD),
+        (r"[DP]G?y(w)(?![w,]{0,3}[DPMLTaks+-])", UNKNOWN_GROUP),  # "patients with wearing-off"
+        (r"(Uo[CDPGy]{1,4})", UNKNOWN_GROUP),  # "mothers of patients"
         (r"(UP|(?<!D)Pyw?U)", UNKNOWN_GROUP),
         (r"T(k?,?[oi]k?e?Tk?)", ""),  # "Dorea, of the family Lachnospiraceae"
         (r"([PG]{0,2}L[DMw][PG]{0,2}|[PG]{1,2}L)", "L"),  # "patients without ataxia"
@@ -43,6 +61,7 @@ class Sentence:
     ) -> None:
         self.text = text
         self.animal = animal
+        past = _PAST.search(text, start, end)
         self.tokens: list[Token] = []
         for token in known:
             if token.start >= start:
@@ -57,12 +76,18 @@ class Sentence:
         for pattern, role in _REWRITES:
             self._rewrite(pattern, role)
         self._mark_unknown_groups()
+        self._repeat_cues()
         self.roles = self._roles()
+        #: It tells what was seen, and not what holds in general.
+        self.reports = bool(past or re.search("h|Ta?[-+]", self.roles))
+
+    def word(self, place: int) -> str:
+        return self.text[self.tokens[place].start : self.tokens[place].end]
 
     def is_action(self, cue: int) -> bool:
         """Whether something does the changing: "kefir increased", not "showed increased"."""
         token = self.tokens[cue]
-        word = self.text[token.start : token.end].lower()
+        word = self.word(cue).lower()
         if not _VERB.search(word) or _NOUN.search(word) or _PREPOSITION.match(self.text, token.end):
             return False
         by_doing = word.endswith("ing") and self.text.endswith(_MEANS, 0, token.start)
@@ -100,9 +125,17 @@ class Sentence:
                     self.tokens[index] = self.tokens[index]._replace(role="x", concept=None)
 
     def _mark_unknown_groups(self) -> None:
-        """ "The XY group" and "XY mice" are not known to be either cases or controls."""
-        for match in re.finditer(r"w(?=G)|(?<=[-+aT]i)w(?![wo]{0,2}[DPMC])", self._roles()):
-            token = self.tokens[match.start()]
-            word = self.text[token.start : token.end]
-            if not word.islower() or self.text.startswith(" group", token.end):
-                self.tokens[match.start()] = token._replace(role=UNKNOWN_GROUP)
+        """ "The XY group", "XY mice" and "smokers" are not known to be cases or controls."""
+        roles = self._roles()
+        for match in re.finditer(r"w(?=G)|(?<=[-+aT]i)w(?![wo]{0,2}[DPMC])", roles):
+            token = self.tokens[place := match.start()]
+            if not self.word(place).islower() or self.text.startswith(" group", token.end):
+                self.tokens[place] = token._replace(role=UNKNOWN_GROUP)
+        for match in re.finditer(r"(?<![DPCLM])w(?=h[-+])", roles):
+            token = self.tokens[place := match.start()]
+            if _HAVING.search(self.text, token.end - 3, self.tokens[place + 1].end):
+                self.tokens[place] = token._replace(role=UNKNOWN_GROUP)
+
+    def _repeat_cues(self) -> None:
+        for match in reversed(list(_GAPPED.finditer(self._roles()))):
+            self.tokens.insert(match.end(), self.tokens[match.start(1)])

@@ -15,7 +15,7 @@ _HOSTS = {
     "mouse": r"mice|mouse|murine",
     "rat": r"rats?",
     "other animal": r"monkeys?|macaques?|pigs?|piglets|dogs?|zebrafish|drosophila|flies|chickens?"
-    r"|hens|hamsters?|horses|cats|voles|shrews",
+    r"|hens|hamsters?|horses|cats|voles|shrews|(?:honey ?)?bees",
 }
 _SITES = {
     "gut": r"gut(?!-brain)|intestin\w+|fa?ecal|fa?eces|stools?|colon(?:ic)?|ca?ec(?:al|um)|ileal"
@@ -32,7 +32,7 @@ def _any_of(table: dict[str, str]) -> re.Pattern[str]:
 
 
 _HOST, _SITE = _any_of(_HOSTS), _any_of(_SITES)
-_GENETIC = re.compile(r"mendelian randomi[sz]|genetically predicted")
+_GENETIC = re.compile(r"mendelian randomi[sz]|genetically predicted|two-sample mr|gwas summary")
 _OWN_WORK = re.compile(
     r"\b(?:we|our|here(?:in)?|(?:this|present|current) (?:\S+ ){0,2}(?:study|work|research|trial)"
     r"|aim(?:ed|s)?|objective|results|sequenc\w+|16 ?s|(?:was|were) (?:\w+ly )?(?:recruited"
@@ -55,6 +55,8 @@ _TREATING = re.compile(
 _GIVING = re.compile(
     r"\b(?:mice|rats|treated|treatment|administ|supplement|interven|receiv|given|fed|transplant)"
 )
+_STRAIN = re.compile(r"model|knock-?out")
+_INDUCED = re.compile(r"\b(?:mptp|rotenone|6-ohda|cums|csds)\b")
 _TRIAL = re.compile(r"\b(?:placebo|randomi[sz]ed|randomly (?:assigned|allocated))\b")
 _EXPERIMENTAL = re.compile(r"\b(?:animal|rodent|in.vi(?:tro|vo)|preclinical|elegans)")
 _HEALTHY = re.compile(r"\b(?:healthy|matched) (?:\w+ )?(?:controls|subjects|individuals)")
@@ -68,7 +70,8 @@ class Study:
         self._sentences = passage.sentences
         title = text[: len(passage.title)]
         self.genetic = bool(_GENETIC.search(text))
-        self.models = "model" in title
+        #: An unknown strain of animal is then the model of the disorder.
+        self.models = bool(_STRAIN.search(title)) and not _INDUCED.search(text)
         self.controlled = bool(_CONTROLLED.search(text))
         self.review = is_review(passage.document)
         #: A group that the sentence leaves unnamed may then be a treated one.
@@ -110,7 +113,8 @@ class Study:
 
     def host(self, *stretches: tuple[int, int]) -> str | None:
         """That of the first stretch to name just one, else the paper's. Likewise `site`."""
-        return self._only(_HOST, _HOSTS, stretches) or self._host
+        unnamed = self._host == "human" and _EXPERIMENTAL.search(self._text, *stretches[-1])
+        return self._only(_HOST, _HOSTS, stretches) or (None if unnamed else self._host)
 
     def site(self, *stretches: tuple[int, int]) -> str | None:
         return self._only(_SITE, _SITES, stretches) or self._site

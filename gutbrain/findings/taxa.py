@@ -19,7 +19,11 @@ _CODE = (
 _NAME = re.compile(rf"\b({_LATIN})\b\]?(?: {{1,5}}([a-z]{{4,}})\b)?")
 _SUFFIX = re.compile(_CODE)
 _SEPARATOR = re.compile(r",|;|[()]| (?:and|or|including|such as) ")
-_WORD = re.compile(rf"\[?\b(?:Candidatus )?(?:{_LATIN}\b|[A-Z][a-z]?\. ?[a-z]{{3}})")
+# "Lachnospiraceae Blautia" is Blautia.
+_FAMILY_OF = re.compile(rf"\w+aceae (?!Incertae){_LATIN}\b")
+_WORD = re.compile(
+    rf"\[?\b(?!{_FAMILY_OF.pattern})(?:Candidatus )?(?:{_LATIN}\b|[A-Z][a-z]?\. ?[a-z]{{3}})"
+)
 _GENERIC = re.compile(
     r"(?:Bacteria|Archaea|Eubacteria|Microb\w+|Genus|Genera|Species|Phylum|Phyla|Taxa|Families"
     r"|Anaerobes|Pathogens|Strains|Flora|Microflora|Candidatus"
@@ -44,6 +48,7 @@ def named_taxa(
     spans = [part for span in known for part in _parts(passage.text, span, known[span])]
     covered = {offset for span in spans for offset in range(*span)}
     spans += [span for span in _names(passage.text, linker) if span[0] not in covered]
+    spans = [span for span in spans if not _FAMILY_OF.match(passage.text, span[0])]
     spans = [_with_code(passage.text, span) for span in sorted(spans)]
 
     document = passage.document
@@ -67,7 +72,7 @@ def _parts(text: str, span: tuple[int, int], concept: Concept) -> Iterator[tuple
     """A mention can hold several taxa, or none, as "butyrate producers" does."""
     start, end = span
     cuts = [cut.span() for cut in _SEPARATOR.finditer(text, start, end)]
-    if concept.rank and not cuts:
+    if concept.rank and not cuts and not _FAMILY_OF.match(text, start):
         if concept.rank not in ("domain", "superkingdom", "kingdom"):
             yield span
         return

@@ -3,7 +3,7 @@
 _RANKS = "phylum|class|order|family|genus|genera|species|OTU|ASV"
 _MODELS = (
     "MPTP(?:/p)?|rotenone|6-OHDA|paraquat|LPS|A53T|ASO|C?U?CMS|CUMS|CUS|CRS|CSDS|APP/PS1|5xFAD"
-    "|3xTg|SAMP8|BTBR|VPA|EAE|MCAO|Tg|transgenic|KO|knock-?out|stress(?:ed)?|susceptible|model"
+    "|3xTg|SAMP8|BTBR|VPA|EAE|MCAO|Tg|transgenic|stress(?:ed)?|susceptible|model"
 )
 _INDUCED = (
     r"treated|induced|exposed|lesioned|injected|exposure|treatment|administration|injection"
@@ -22,6 +22,7 @@ VOCABULARY = (
         (?:age|sex|gender)-(?:,?_and_\w+-)?_?(?:matched)?
         (?<=-)(?:associated|related|linked|induced|derived|like)
         (?<=-)(?:producing|reducing|lowering|promoting) effect_size
+        non-?motor those(?=_of)
         in_(?:addition|general|total|summary) (?:high|low)(?=-) long-term enrichment_analys[ie]s
     """),
     # Contrast
@@ -33,20 +34,28 @@ VOCABULARY = (
     ("/", r"which suggesting indicating implying thereby"),
     # Introduces the group compared against
     ("v", r"""
-        than (?:as_|when_)?compared?(?:_to|_with)? comparing
+        than (?:as_|when_)?compared?(?:_to|_with)? comparing_(?:to|with)
         (?:in|by)_(?:comparison|contrast)_(?:to|with) relative_to versus vs with_respect_to
         as_opposed_to unlike (?:(?<=differed_)|(?<=different_))from
     """),
+    # Introduces both groups: "comparing patients with controls"
+    ("V", r"comparing"),
+    # A difference that failed its test
+    ("!", r"""
+        not?_(?:statistically_)?significantly(?!_(?:differ|chang|alter)) (?:non-?|in)significant\w*
+        not_(?:\w+_){0,2}significan(?:t|ce)(?!_(?:differ|chang|alter)) not_(?:surviv|withst)\w+
+        no_longer disappeared p_*(?:>_*0?\.05|=_*0?\.(?:0[6-9]|[1-9]))\d*(?!\d|_*[×x*e])
+    """),
     # Doubt
     ("?", r"""
-        not?_(?:statistically_)?significantly(?!_(?:differ|chang|alter)) non-?significant(?:ly)?
-        insignificant(?:ly)? trend\w* tend(?:ed|s|ency)? may might could would whether
+        trend\w* tend(?:ed|s|ency)? may might could would whether
         hypothesi[sz]\w+ marginally numerically inconsistent\w*
     """),
     # No change
     ("=", r"""
         (?:not?|nor|neither)(?:_\w+ly)?(?:_significant)?_(?:differ|chang|alter)\w* unchanged
         unaltered (?:(?<=was_)|(?<=were_))(?:similar|comparable)
+        (?:similar|comparable)(?=_*$|_(?:relative_)?(?:levels?|abundances?)_of)
     """),
     # Negation
     ("n", r"not? neither nor never none failed except"),
@@ -54,7 +63,7 @@ VOCABULARY = (
     ("C", r"""
         (?:healthy|normal|neurotypical|typically[-_]developing)(?:_controls?)?
         (?:unaffected|intact|sham|wild-?type)(?:_controls?)? controls?
-        (?-i:HCs?|CON|Con|CTR?L?|NCs?|WT|C(?=_group)) spouses? siblings?
+        (?-i:HCs?|CON|Con|CTR?L?|NCs?|WT|C(?=_group)) (?:spouses?|siblings?)(?!_of)
         (?:vehicle|saline)(?:-\w+ed)?
     """),
     # Those who lack something
@@ -64,7 +73,13 @@ VOCABULARY = (
     # Cases
     ("P", r"(?:in|out)?patients? cases sufferers"),
     # Cases among people, though among animals perhaps the treated
-    ("E", r"(?:case|disease|study|experimental)(?=_groups?)"),
+    ("E", r"(?:case|disease|study|experimental|observation)(?=_groups?)"),
+    # A group that is set apart by something else than the disorder
+    ("U", r"""
+        (?:mothers|fathers|parents|relatives|siblings|spouses|offspring)(?=_of) age?ing
+        (?:(?<=\bin_)|(?<=\bin_the_))(?:men|women|males|females|elderly)(?!_with|_and) comorbid
+        KO knock-?outs?
+    """),
     # Any group
     ("G", r"""
         groups? cohorts? subjects? individuals? participants? persons? people children adults
@@ -78,7 +93,8 @@ VOCABULARY = (
         (?:(?<=from_)|(?<=to_)|(?<=with_)|(?<=than_at_)|(?<=to_the_))baseline pre-?treat\w+
         revers(?:e|es|ed|ing|al) restor\w+ attenuat\w+ ameliorat\w+ alleviat\w+ rescu\w+
         normali[sz]\w+ prevent\w* mitigat\w+ counteract\w* receiv\w+ exercise medicat\w+
-        (?:re)?modulat\w+ regulat(?:ed|es?|ing) improv(?:ed|es?)
+        (?:re)?modulat\w+ regulat(?:ed|es?|ing) improv(?:ed|es?) taking refeeding
+        weight_(?:gain|restoration)
     """),
     # After a treatment, or after a disorder began
     ("f", r"after following"),
@@ -87,7 +103,8 @@ VOCABULARY = (
         increas\w+ higher high(?:est)? greater more(?!_divers|_than) enrich\w+ elevat\w+
         over-?represent\w+ over-?abundan\w+ overgrowth expan(?:sion|ded) rais(?:ed|es?) rise
         rose up-?regulat\w+ enhanc\w+ augment\w+ bloom excess larger boost\w*
-        promot(?:ed|es?|ing) (?:pre)?dominated_by predominance
+        promot(?:ed|es?|ing) (?:pre)?dominated_by predominance gain(?=_of)
+        (?:(?<=was_)|(?<=were_))(?:abundant|(?:pre)?dominant)(?=_in)
     """),
     # Down
     ("-", r"""
@@ -104,12 +121,16 @@ VOCABULARY = (
     # Correlation
     ("r", r"correlat\w+ associat\w+ link(?:ed|s)? relat(?:ed|ions?|ionships?)"),
     # Classification
-    ("c", r"predict\w+ distinguish\w* discriminat\w+ classif(?:ier|y|ying) (?:bio)?markers?"),
+    ("c", r"""
+        predict\w+ distinguish\w* discriminat\w+ differentiat(?:ed?|ing)
+        classif(?:ier|y|ying) (?:bio)?markers?
+    """),
     # Severity, subtype or course
     ("s", r"""
         sever(?:e|er|ity) scores? scales? symptoms? progress\w+ duration improvements? risks?
         (?:sub|pheno)types? subgroups? stages? (?:non-?)?respon(?:ders?|se) remission remitted
-        advanced worse\w* over_time follow-up longitudinal\w*
+        advanced active (?<=-)onset worse\w* over_time follow-up
+        longitudinal\w* (?<=at_)discharge
     """),
     # Abundance
     ("a", r"""
@@ -122,7 +143,7 @@ VOCABULARY = (
         diversity richness evenness ratios? index indices expression pathways? metabolites?
         genes? acids?(?![-)_]+(?:\(\w+\)-?)?_?(?:produc|bacteri)) antibod\w+ activity
         infections? production metabolism inflammation cytokines? enterotypes? functions?
-        permeability
+        permeability Ig[AGM] titers? titres? peptides?
     """),
     # A rank, or microbes in general
     ("k", r"""
@@ -136,7 +157,7 @@ VOCABULARY = (
         ha[dsv]e? having show\w* exhibit\w* display\w* harbou?r\w* present(?:ed|s) found find
         observed? reveal\w* discover(?:ed)? report described? experienced demonstrat\w+
         detect(?:ed)? identif(?:ied|y) characteri[sz]ed indicated? indicates highlight\w*
-        contained noted seen reported confirmed featured
+        contained noted seen reported confirmed featured saw
     """),
     # Introduces examples
     ("e", r"""
@@ -144,7 +165,7 @@ VOCABULARY = (
         in_particular like e\.g i\.e for_example
     """),
     # Coordination
-    ("&", r"and or as_well_as along_with together_with but_also"),
+    ("&", r"and or as_well_as along_with alongside together_with but_also"),
     ("W", r"who"),
     ("R", r"respectively"),
     ("B", r"between"),
@@ -156,6 +177,7 @@ VOCABULARY = (
         the an? both all also that their its these this to by as at relative \w+ly significant
         marked much very further spp? [a-z] \d+ microbi(?:ota|ome|al)s? gut intestinal fa?ecal
         fa?eces stools? GM samples? matched several some certain other we our overall two three
-        four five six seven eight nine ten eleven twelve did do does
+        four five six seven eight nine ten eleven twelve did do does notable noteworthy substantial
+        remarkable considerable pronounced concomitant status
     """),
 )  # fmt: skip
