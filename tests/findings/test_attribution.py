@@ -102,3 +102,9 @@ def test_but_not_where_it_may_be_about_a_treatment(read):
 def test_unnamed_animals_are_not_people(read):
     (finding,) = read(STUDY + "In animal models, Dorea was lower.")
     assert finding.host is None
+
+
+def test_a_behaviour_can_be_what_all_the_cases_have(read):
+    title = "Constipation in depression-like mice."
+    findings = read("We saw less Dorea in the model group than in controls.", title)
+    assert {f.disorder.name for f in findings} == {"depression-like behaviour"}
