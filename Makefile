@@ -30,7 +30,7 @@ model: .venv-dev/installed
 submissions: .venv/installed
 	rm -f submissions/gutbrain_GutBrainIE_*.zip
 	for edition in 2025 2026; do $(PLAIN)/gutbrain submit "$(GUTBRAIN_CORPUS)/TestData/articles_test.json" \
-	    --team gutbrain --run joint1 --edition $$edition \
+	    --team gutbrain --run joint1 --edition $$edition --inventory 2025 \
 	    --repository "Not published; run make submissions in a clone of gutbrain" || exit; done
 
 .venv/installed: pyproject.toml

@@ -25,10 +25,6 @@ def load_encoder(name: str, kind: Any = transformers.AutoModel, **options: Any) 
     """The pretrained network, as the `transformers` class `kind`, and its tokenizer."""
     with fetching(name):
         config = transformers.AutoConfig.from_pretrained(name, **options)
-        # Dropout inside attention rules out the fused CPU kernel: a third slower to train.
-        for key in ("attention_probs_dropout_prob", "attention_dropout"):
-            if hasattr(config, key):
-                setattr(config, key, 0.0)
         # A checkpoint that was tuned for other labels gets a new output layer.
         network = kind.from_pretrained(
             name, config=config, dtype="float32", ignore_mismatched_sizes=True

@@ -51,6 +51,7 @@ def fit(
     """
     accelerator = Accelerator(cpu=device == "cpu", mixed_precision=_precision(device))
     network.to(accelerator.device).train()
+    _disable_attention_dropout(encoder)
     optimizer = _optimizer(network, encoder, recipe)
     peaks = [group["lr"] for group in optimizer.param_groups]
     done, seconds = _restore(checkpoint, network, optimizer) if checkpoint.exists() else (0, 0.0)
@@ -89,6 +90,16 @@ def _precision(device: str) -> str:
     if device == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "no"
     return "bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "no"
+
+
+def _disable_attention_dropout(encoder: torch.nn.Module) -> None:
+    """It rules out the fused CPU kernel, which makes training a third slower."""
+    for module in encoder.modules():
+        dropout = getattr(module, "dropout", None)
+        if type(module).__name__.endswith("SelfAttention") and isinstance(
+            dropout, torch.nn.Dropout
+        ):
+            dropout.p = 0.0
 
 
 def _optimizer(
