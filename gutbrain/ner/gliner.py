@@ -123,10 +123,22 @@ class Example:
     record: dict[str, Any]
 
 
+def _cross_entropy(logits: Tensor, labels: Tensor, *_: object, **__: object) -> Tensor:
+    """The package's default loss, but from the logits.
+
+    Its own clamps the probabilities, which leaves a confident mistake with no gradient: a label
+    that has sunk too low never comes back.
+    """
+    return nn.functional.binary_cross_entropy_with_logits(
+        logits.float(), labels.float(), (labels >= 0).float(), reduction="none"
+    )
+
+
 class GlinerLoss(nn.Module):
     def __init__(self, gliner: Any) -> None:
         super().__init__()
         self.gliner = gliner
+        gliner.model._loss = _cross_entropy
         self._collate = gliner.data_collator_class(
             gliner.config, data_processor=gliner.data_processor, prepare_labels=True
         )
