@@ -68,7 +68,11 @@ def salads():
             f"{' '.join(shuffler.sample(others, shuffler.randint(1, 2)))} {m}" for m in chosen
         )
         documents.append(marked(str(51 + i), "", f"{text}."))
-    return documents
+    # The tests' own short sentences: they check offsets, not how well a tiny model generalises.
+    last = "Then [Akkermansia muciniphila|bacteria] eased [anxiety|DDF]."
+    texts = ["[Mice|animal] given [butyrate|chemical] improved.", last, f"\u200b {last}"]
+    texts.append(f"{'ACGT' * 30} 🦠 {last}")
+    return documents + [marked(str(71 + i), "", text) for i, text in enumerate(texts)]
 
 
 def write_tier(corpus, tier, documents):
