@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated
 
 import typer
@@ -52,20 +53,25 @@ def fit(
     if as_json:
         reports.write_json([asdict(row) for row in table])
         return
+    # A rule is too long for a cell, and few of them serve all the categories.
+    rules = dict.fromkeys(row.decided_by for row in table if row.decided_by)
+    letters = dict(zip(rules, ascii_uppercase, strict=False))
     reports.print_table(
         f"{output}: F1 on the validation split",
-        ["category", "mentions", *table[0].member_f1, "ensemble", "decided by"],
+        ["category", "n", *table[0].member_f1, "ensemble", "rule"],
         [
             [
-                row.label,
-                row.mentions,
-                *row.member_f1.values(),
-                row.ensemble_f1,
-                row.decided_by,
+                r.label,
+                r.mentions,
+                *r.member_f1.values(),
+                r.ensemble_f1,
+                letters.get(r.decided_by, ""),
             ]
-            for row in table
+            for r in table
         ],
     )
+    for rule, letter in letters.items():
+        print(f"{letter}: {rule}")
 
 
 app.command()(merge)
