@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def training_tiers(
-    files: Mapping[str, Path], held_out: Collection[str]
+    files: Mapping[str, Path], held_out: Collection[str], last_year: int | None = None
 ) -> dict[str, list[Document]]:
     """Each tier's documents, without dev, test or `held_out`, and each only in its first tier."""
     official = official_splits()
@@ -26,6 +26,10 @@ def training_tiers(
         if left_out := len(documents) - len(tiers[tier]):
             log.warning("%s: left out %d that are in dev, test or a better tier.", tier, left_out)
         barred.update(document.id for document in documents)
+        if last_year:
+            tiers[tier] = [
+                d for d in tiers[tier] if d.year.isdecimal() and int(d.year) <= last_year
+            ]
     return tiers
 
 

@@ -52,7 +52,7 @@ def train(
     signature = msgspec.json.encode(run)
     _check_output(output, signature)
 
-    tiers = training_tiers(files, set(held_out_ids))
+    tiers = training_tiers(files, set(held_out_ids), recipe.last_year)
     log.info("Abstracts: %s.", ", ".join(f"{len(docs)} {tier}" for tier, docs in tiers.items()))
     set_seed(recipe.seed)
     weights = recipe.tier_weights

@@ -37,6 +37,8 @@ class Recipe(Section, frozen=True):
     encoder: str
     stages: tuple[Stage, ...]
     tier_weights: dict[str, Positive] = {}
+    #: Train only on abstracts known to date from this year or before.
+    last_year: int | None = None
     batch_size: Count = 8
     learning_rate: Positive = 5e-5
     head_learning_rate: Positive = 1e-3
