@@ -8,7 +8,20 @@ import sys
 
 import typer
 
-from gutbrain.cli import corpus, ensemble, evaluate, fetch, graph, index, run, submit, train
+from gutbrain.cli import (
+    corpus,
+    ensemble,
+    evaluate,
+    fetch,
+    graph,
+    index,
+    link,
+    llm,
+    run,
+    serve,
+    submit,
+    train,
+)
 from gutbrain.errors import GutbrainError, UsageError
 
 app = typer.Typer(
@@ -18,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, evaluate, submit, fetch, train, index):
+for commands in (run, evaluate, submit, fetch, train, index, link, llm, serve):
     app.add_typer(commands.app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(ensemble.app, name="ensemble")
