@@ -1,9 +1,11 @@
 """The joint model's training examples and loss."""
 
 import json
+import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ from gutbrain.joint.lexicon import Lexicon, LexiconBuilder
 from gutbrain.joint.network import JointNetwork
 from gutbrain.joint.pairs import LEGAL, candidate_pairs
 from gutbrain.joint.spans import WIDEST, candidate_spans, encoder_inputs
+from gutbrain.joint.swapping import Swapper
 from gutbrain.joint.weights import load_network, save_network
 from gutbrain.schema import LABELS, PREDICATES, TRIPLES
 from gutbrain.text.subwords import Subwords
@@ -34,6 +37,7 @@ class Settings(Section, frozen=True):
     tag_loss: Share
     relation_loss: Share
     most_relations: Count
+    swapping: Share = 0.0
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,8 @@ class JointLoss(nn.Module):
         super().__init__()
         self.joint, self.settings, self.mask_id = joint, settings, mask_id
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
+    def forward(self, draws: Sequence[Callable[[], Example]]) -> Tensor:
+        batch = [draw() for draw in draws]
         windows = [self._tensors(window) for example in batch for window in example.windows]
         for window in windows:
             masked = torch.rand_like(window["ids"], dtype=torch.float) < self.settings.masking
@@ -97,6 +102,7 @@ class JointLearner:
         self.settings = recipe.model_settings(Settings)
         self.dropped: Counter[str] = Counter()
         self._lexicons = LexiconBuilder(((Words(d), weight) for d, weight in corpus), WIDEST)
+        self._swapper = Swapper(corpus)
         self._annotators = sorted({document.annotator for document, _ in corpus})
         self._inherited = Lexicon.load(start / "lexicon.json").entries if start else {}
         if start:
@@ -115,30 +121,44 @@ class JointLearner:
         mask_id = self._tokenizer.mask_token_id or self._tokenizer.unk_token_id or 0
         self.network = JointLoss(joint, self.settings, mask_id)
 
-    def examples(self, document: Document, weight: float) -> list[Example]:
+    def examples(self, document: Document, weight: float) -> list[Callable[[], Example]]:
         words = Words(document)
         if not words:
             return []
-        matches = self._lexicons.without(words, weight).matches(words)
+        example = self._example(words, weight, {document.id}, self.dropped)
+        return [partial(self._draw, document, example)]
+
+    def _draw(self, document: Document, plain: Example) -> Example:
+        """The abstract as it is, or in half the passes with some of its terms swapped."""
+        if not self.settings.swapping or random.random() < 0.5:
+            return plain
+        retold, donors = self._swapper.swap(document, self.settings.swapping)
+        # A borrowed term is as new to the lexicon as it was in the abstract that it came from.
+        return self._example(Words(retold), plain.weight, {document.id, *donors}, Counter())
+
+    def _example(
+        self, words: Words, weight: float, unseen: set[str], dropped: Counter[str]
+    ) -> Example:
+        matches = self._lexicons.without(words, unseen).matches(words)
         (spans,) = candidate_spans(words, matches, block=len(words))
-        placed = place_mentions(words, self.dropped, WIDEST, within_sentence=True)
+        placed = place_mentions(words, dropped, WIDEST, within_sentence=True)
         tags = bio_tags(placed, len(words))
         span_labels = np.full(len(spans["ranges"]), len(LABELS))
         for mention, (first, past) in placed.items():
             span_labels[(spans["ranges"] == (first, past)).all(-1)] = LABELS.index(mention.label)
         windows = list(encoder_inputs(words, matches, self._subwords))
-        annotator = self._annotators.index(document.annotator)
-        relations = self._relations(words, placed)
-        return [Example(weight, annotator, windows, tags, spans, span_labels, relations)]
+        annotator = self._annotators.index(words.document.annotator)
+        relations = self._relations(words, placed, dropped)
+        return Example(weight, annotator, windows, tags, spans, span_labels, relations)
 
     def _relations(
-        self, words: Words, placed: dict[Mention, tuple[int, int]]
+        self, words: Words, placed: dict[Mention, tuple[int, int]], dropped: Counter[str]
     ) -> tuple[Inputs, Array, Array] | None:
         relations = words.document.relations
         # An abstract with no relations was mostly not annotated for them, and one with
         # hundreds had every mention linked to every other.
         if len(relations) > self.settings.most_relations:
-            self.dropped["relation is in an abstract with too many"] += len(relations)
+            dropped["relation is in an abstract with too many"] += len(relations)
             return None
         if not relations or not placed:
             return None
@@ -151,11 +171,11 @@ class JointLearner:
         for relation in relations:
             ends = relation.subject.position, relation.object.position
             if (relation.subject.label, relation.predicate, relation.object.label) not in TRIPLES:
-                self.dropped["relation is outside the schema"] += 1
+                dropped["relation is outside the schema"] += 1
             elif ends[0] == ends[1] or not set(ends).issubset(positions):
-                self.dropped["relation lacks two usable entities"] += 1
+                dropped["relation lacks two usable entities"] += 1
             elif ends not in rows:
-                self.dropped["relation's entities are too far apart"] += 1
+                dropped["relation's entities are too far apart"] += 1
             else:
                 truth[rows[ends], PREDICATES.index(relation.predicate)] = True
         return (mentions | pairs, legal, truth) if rows else None

@@ -61,16 +61,21 @@ class LexiconBuilder:
         }
         self._prefixes = _prefixes(self._terms)
         self._total: Tally = defaultdict(Counter)
-        for words, weight in corpus:
-            for term, counts in self._tally(words, weight).items():
+        self._tallies = {words.document.id: self._tally(words, weight) for words, weight in corpus}
+        for tally in self._tallies.values():
+            for term, counts in tally.items():
                 self._total[term].update(counts)
 
     def lexicon(self) -> Lexicon:
         return _lexicon(self._total)
 
-    def without(self, words: Words, weight: float) -> Lexicon:
-        own = self._tally(words, weight)
-        return _lexicon({term: self._total[term] - counts for term, counts in own.items()})
+    def without(self, words: Words, ids: Iterable[str]) -> Lexicon:
+        """The entries for the terms in `words`, had the abstracts with these ids not been seen."""
+        terms = {term for _, term in _occurrences(words, self._prefixes)} & self._total.keys()
+        left = {term: self._total[term] for term in terms}
+        for own in (self._tallies.get(id_, {}) for id_ in ids):
+            left |= {term: left[term] - own[term] for term in terms & own.keys()}
+        return _lexicon(left)
 
     def _tally(self, words: Words, weight: float) -> Tally:
         """One abstract's counts, scaled so that a term counts once however often it repeats."""

@@ -48,8 +48,12 @@ class JointModel:
         words = Words(document)
         if not words or len(document.mentions) < 2:
             return replace(document, relations=())
-        states = self._states(words, self._lexicon.matches(words))
-        return replace(document, relations=self._relations(words, states, document.mentions))
+        relations = self._relations(words, self.word_states(words), document.mentions)
+        return replace(document, relations=relations)
+
+    def word_states(self, words: Words) -> Array:
+        """The encoder's vector for each of one or more words."""
+        return self._states(words, self._lexicon.matches(words))
 
     def _states(self, words: Words, matches: Matches) -> Array:
         windows = map(self._encode, encoder_inputs(words, matches, self._subwords))

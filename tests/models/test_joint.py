@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gutbrain
-from gutbrain.document import Document
+from gutbrain.document import Document, Relation
 from gutbrain.errors import GutbrainError
 from gutbrain.joint import model as decoding
 from gutbrain.joint.arrays import VALUES
 from gutbrain.joint.lexicon import LexiconBuilder
 from gutbrain.joint.pairs import candidate_pairs
+from gutbrain.joint.swapping import Swapper
 from gutbrain.model import Manifest
 from gutbrain.pipeline.export import export
 from gutbrain.schema import LABELS, TRIPLES
@@ -28,7 +30,8 @@ def test_the_lexicon_leaves_the_abstract_at_hand_out():
     first = Words(tiny.marked("1", "", "[Blautia|bacteria] and [sleep|DDF]."))
     second = Words(tiny.marked("2", "", "[Blautia|bacteria] in sleep."))
     builder = LexiconBuilder([(first, 1.0), (second, 0.6)], widest=5)
-    assert set(builder.without(first, 1.0).matches(first)) == {(0, 1)}
+    assert set(builder.without(first, {"1"}).matches(first)) == {(0, 1)}
+    assert not builder.without(first, {"1", "2"}).matches(first)
     whole = builder.lexicon().entries
     assert LABELS[whole["sleep"].label] == "DDF"
     assert whole["sleep"].rate < whole["blautia"].rate
@@ -101,3 +104,19 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path):
         Manifest.load(folder)
     with pytest.raises(GutbrainError, match="does not exist"):
         gutbrain.load(tmp_path / "nowhere")
+
+
+@given(st.floats(0, 1))
+def test_swapped_terms_keep_their_labels_places_and_relations(share):
+    ours = tiny.marked("1", "[Dorea|bacteria]", "[Dorea|bacteria] eased <i>[pain|DDF]</i> a bit.")
+    ours = replace(ours, relations=(Relation(ours.mentions[1], "influence", ours.mentions[2]),))
+    donor = tiny.marked("2", "", "[Blautia obeum|bacteria] in [low mood|DDF] and [IBS|DDF].")
+    retold, donors = Swapper([(donor, 1.0)]).swap(ours, share)
+    title, taxon, disorder = (m.text for m in retold.mentions)
+    assert retold.title == title == taxon in {"Dorea", "Blautia obeum"}
+    assert disorder in {"pain", "low mood"}
+    assert retold.abstract == f"{taxon} eased <i>{disorder}</i> a bit."
+    assert all(retold.text(m.location)[m.start : m.end] == m.text for m in retold.mentions)
+    assert retold.relations == (Relation(retold.mentions[1], "influence", retold.mentions[2]),)
+    assert donors == ({"2"} if retold != ours else set())
+    assert share < 1 or (taxon, disorder) == ("Blautia obeum", "low mood")
