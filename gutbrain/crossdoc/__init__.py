@@ -1,0 +1,1 @@
+"""Relations across abstracts, between concepts that no single abstract relates."""
