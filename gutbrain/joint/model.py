@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,6 +16,7 @@ from gutbrain.joint.arrays import Array, Inputs, Part
 from gutbrain.joint.lexicon import Lexicon
 from gutbrain.joint.pairs import LEGAL, candidate_pairs
 from gutbrain.joint.spans import Matches, candidate_spans, encoder_inputs
+from gutbrain.machine import allowed_cores
 from gutbrain.schema import LABELS, PREDICATES
 from gutbrain.text.subwords import Subwords
 from gutbrain.text.words import Words
@@ -24,6 +26,8 @@ _LEAST_MENTION = 0.2
 _LEAST_RELATION = 0.02
 # First words, or pairs, per call of a head. It bounds the memory that a long text needs.
 _BLOCK = 512
+# Abstracts are read one to a core. A text of more words than this is spread over all cores.
+_LONG = 4000
 
 
 class JointModel:
@@ -32,6 +36,7 @@ class JointModel:
         self._lexicon = Lexicon.load(folder / "lexicon.json")
         window = json.loads((folder / "joint.json").read_bytes())["window"]
         self._subwords = Subwords(Tokenizer.from_file(str(folder / "tokenizer.json")), window)
+        self._pool = ThreadPoolExecutor(allowed_cores())
 
     def annotate(self, document: Document) -> Document:
         words = Words(document)
@@ -56,7 +61,9 @@ class JointModel:
         return self._states(words, self._lexicon.matches(words))
 
     def _states(self, words: Words, matches: Matches) -> Array:
-        windows = map(self._encode, encoder_inputs(words, matches, self._subwords))
+        inputs = encoder_inputs(words, matches, self._subwords)
+        long = len(words) > _LONG
+        windows = self._pool.map(self._encode, inputs) if long else map(self._encode, inputs)
         first = next(windows)
         # Filled in place: joining the windows afterwards would hold a long text's states twice.
         return np.fromiter(

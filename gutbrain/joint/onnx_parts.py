@@ -20,7 +20,13 @@ def _part(path: Path) -> Part:
     options.intra_op_num_threads = 1
     # Memory plans are cached per input shape, and nearly every window has its own.
     options.enable_mem_pattern = False
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        path,
+        options,
+        providers=["CPUExecutionProvider"],
+        # The fused kernel is slower than the two that it replaces, by a seventh of the encoder.
+        disabled_optimizers=["SkipLayerNormFusion"],
+    )
 
     def run(inputs: Inputs) -> Array:
         output: Array = session.run(None, inputs)[0]
