@@ -19,7 +19,7 @@ import gutbrain
 from gutbrain.corpus.layout import tier_files
 from gutbrain.document import Document
 from gutbrain.formats.organisers import write_articles
-from gutbrain.pipeline.extractor import allowed_cores
+from gutbrain.machine import allowed_cores
 from gutbrain.text.words import Words
 
 COMMAND = [sys.executable, "-m", "gutbrain"]

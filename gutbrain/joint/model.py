@@ -26,8 +26,8 @@ _LEAST_MENTION = 0.2
 _LEAST_RELATION = 0.02
 # First words, or pairs, per call of a head. It bounds the memory that a long text needs.
 _BLOCK = 512
-# Abstracts are read one to a core. A text of more words than this is spread over all cores.
-_LONG = 4000
+# Abstracts are read one to a core, but a long text gets a core for each so many words.
+_WORDS_PER_CORE = 2000
 
 
 class JointModel:
@@ -36,7 +36,6 @@ class JointModel:
         self._lexicon = Lexicon.load(folder / "lexicon.json")
         window = json.loads((folder / "joint.json").read_bytes())["window"]
         self._subwords = Subwords(Tokenizer.from_file(str(folder / "tokenizer.json")), window)
-        self._pool = ThreadPoolExecutor(allowed_cores())
 
     def annotate(self, document: Document) -> Document:
         words = Words(document)
@@ -62,13 +61,14 @@ class JointModel:
 
     def _states(self, words: Words, matches: Matches) -> Array:
         inputs = encoder_inputs(words, matches, self._subwords)
-        long = len(words) > _LONG
-        windows = self._pool.map(self._encode, inputs) if long else map(self._encode, inputs)
-        first = next(windows)
-        # Filled in place: joining the windows afterwards would hold a long text's states twice.
-        return np.fromiter(
-            chain(first, chain.from_iterable(windows)), (first.dtype, first.shape[1]), len(words)
-        )
+        cores = min(allowed_cores(), len(words) // _WORDS_PER_CORE)
+        if cores < 2:
+            return np.concatenate(list(map(self._encode, inputs)))
+        with ThreadPoolExecutor(cores) as pool:
+            rows = chain.from_iterable(pool.map(self._encode, inputs))
+            first = next(rows)
+            # Filled in place: joining the windows afterwards would hold the states twice.
+            return np.fromiter(chain([first], rows), (first.dtype, len(first)), len(words))
 
     def _mentions(self, words: Words, matches: Matches, states: Array) -> Iterator[Mention]:
         spans, chances = self._likely_spans(words, matches, states)

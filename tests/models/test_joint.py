@@ -120,3 +120,13 @@ def test_swapped_terms_keep_their_labels_places_and_relations(share):
     assert retold.relations == (Relation(retold.mentions[1], "influence", retold.mentions[2]),)
     assert donors == ({"2"} if retold != ours else set())
     assert share < 1 or (taxon, disorder) == ("Blautia obeum", "low mood")
+
+
+def test_a_text_spread_over_cores_gives_the_same_result(monkeypatch):
+    extractor = gutbrain.load(links=False)
+    text = " ".join(f"In week {n}, Blautia eased depression in mice." for n in range(80))
+    alone = extractor(text).document
+    monkeypatch.setattr(decoding, "_WORDS_PER_CORE", 100)
+    monkeypatch.setattr(decoding, "allowed_cores", lambda: 3)
+    assert extractor(text).document == alone
+    assert alone.relations
