@@ -31,8 +31,37 @@ def chained(entities: Model, extractor: Extractor, name: object) -> Extractor:
     """`extractor`, with every entity that `entities` gives in place of its own."""
     if not isinstance(extractor.model, RelationModel):
         raise UsageError(f"{name} finds only entities, so it cannot be the relation model")
-    thresholds = {**extractor.thresholds, "ner": 0.0}
+    thresholds = {"ner": 0.0} | {n: t for n, t in extractor.thresholds.items() if n != "ner"}
     return replace(extractor, model=Chain(entities, extractor.model), thresholds=thresholds)
+
+
+def check_finds_entities(thresholds: Mapping[str, float], name: object) -> None:
+    if "ner" not in thresholds:
+        raise UsageError(f"{name} finds only relations, so it cannot give the entities")
+
+
+@dataclass(frozen=True)
+class AcceptedEntities:
+    source: Extractor
+
+    def annotate(self, document: Document) -> Document:
+        return replace(document, mentions=self.source(document).entities, relations=())
+
+
+def with_entities_of(extractor: Extractor, source: Extractor, name: object) -> Extractor:
+    """`extractor`, relating the entities that `source` accepts."""
+    check_finds_entities(source.thresholds, name)
+    own, other = extractor.description, source.description
+    return replace(
+        chained(AcceptedEntities(source), extractor, "this model"),
+        fingerprint=combined(extractor.fingerprint, source.fingerprint),
+        description=replace(
+            own,
+            training=f"Relations: {own.training}. Entities: {other.training}",
+            data=f"Relations: {own.data}. Entities: {other.data}",
+        ),
+        workers=min(extractor.workers, source.workers),
+    )
 
 
 @dataclass(frozen=True)

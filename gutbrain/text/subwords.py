@@ -1,6 +1,6 @@
 """Words as an encoder's input, for WordPiece, BPE and SentencePiece vocabularies alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -32,20 +32,26 @@ class Subwords:
         probe = tokenizer.encode("a")
         plain = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
         self._prefix, self._suffix = probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :]
-        self._room = limit - len(self._prefix) - len(self._suffix)
+        self.room = limit - len(self._prefix) - len(self._suffix)
+        #: The place of the first word in a wrapped input.
+        self.offset = len(self._prefix)
         self._filler = probe.ids[plain[-1]]
-        self._pieces = lru_cache(maxsize=1 << 15)(self._encode)
+        self.pieces = lru_cache(maxsize=1 << 15)(self._encode)
 
     def _encode(self, word: str, glued: bool) -> Sequence[int]:
         word = word.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
         ids = self.tokenizer.encode(word if glued else f" {word}", add_special_tokens=False).ids
         # Normalisers delete invisible characters, but every word needs a state.
-        return ids[: min(_MOST_PIECES, self._room)] or [self._filler]
+        return ids[: min(_MOST_PIECES, self.room)] or [self._filler]
+
+    def wrap(self, ids: Iterable[int]) -> list[int]:
+        """Between the encoder's special tokens."""
+        return [*self._prefix, *ids, *self._suffix]
 
     def passages(self, words: Words) -> Iterator[Passage]:
-        pieces = list(map(self._pieces, words.texts, words.glued))
+        pieces = list(map(self.pieces, words.texts, words.glued))
         costs = list(map(len, pieces))
-        for window in windows(words.sentences, costs, self._room):
+        for window in windows(words.sentences, costs, self.room):
             seen = slice(window.seen.start, window.seen.stop)
-            ids = [*self._prefix, *chain.from_iterable(pieces[seen]), *self._suffix]
-            yield Passage(window, ids, list(accumulate(costs[seen], initial=len(self._prefix))))
+            ids = self.wrap(chain.from_iterable(pieces[seen]))
+            yield Passage(window, ids, list(accumulate(costs[seen], initial=self.offset)))
