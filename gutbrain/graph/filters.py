@@ -13,7 +13,9 @@ from gutbrain.formats.fields import parse_pmid
 from gutbrain.graph import names
 from gutbrain.schema import LABELS, PREDICATES
 
-_MAX_INTEGER = 2**63 - 1
+STANCES = ("for", "against", "disputed", "uncertain", "retracted")
+
+_MAX_INTEGER = 2**62 - 1  # So that SQLite can add a limit to an offset.
 _WORD = re.compile(r"[^\W_]+")
 _OF_CLAIMS = {
     "predicate": "predicate = :predicate",
@@ -51,18 +53,25 @@ class Filter:
     pmid: str | None = None
     #: A claim's id.
     claim: str | None = None
+    #: The row's own, so `disputed` keeps only claims.
+    stance: str | None = None
+    #: Only the evidence that is `accepted`, or only the `rejected`, which is otherwise left out.
+    verdict: str | None = None
     limit: int | None = None
+    #: Rows to skip.
+    offset: int = 0
 
 
 def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[str, Any]]:
     """A condition on a row of evidence or of votes, and its named values."""
     _check(chosen)
     values = vars(chosen) | {
+        **window(chosen.limit, chosen.offset),
         "least": chosen.min_confidence,
-        "limit": -1 if chosen.limit is None else min(chosen.limit, _MAX_INTEGER),
-        "label": _one_of(LABELS, "label", chosen.label),
-        "predicate": _one_of(PREDICATES, "predicate", chosen.predicate),
-        "text": None if chosen.text is None else _search(chosen.text),
+        "stance": one_of(STANCES, "stance", chosen.stance),
+        "label": one_of(LABELS, "label", chosen.label),
+        "predicate": one_of(PREDICATES, "predicate", chosen.predicate),
+        "text": None if chosen.text is None else search_terms(chosen.text),
         "pmid": None if chosen.pmid is None else parse_pmid(chosen.pmid) or chosen.pmid,
     }
 
@@ -80,8 +89,15 @@ def _check(chosen: Filter) -> None:
     years = [year for year in (chosen.year_from, chosen.year_to) if year is not None]
     if years != sorted(years) or not all(0 <= year <= 9999 for year in years):
         raise UsageError(f"not a period of years: {' to '.join(map(str, years))}")
-    if chosen.limit is not None and chosen.limit < 0:
-        raise UsageError(f"a limit cannot be negative, as {chosen.limit} is")
+
+
+def window(limit: int | None, offset: int) -> dict[str, int]:
+    """The values for `LIMIT :limit OFFSET :offset`."""
+    for name, number in (("a limit", limit or 0), ("an offset", offset)):
+        if number < 0:
+            raise UsageError(f"{name} cannot be negative, as {number} is")
+    most = -1 if limit is None else min(limit, _MAX_INTEGER)
+    return {"limit": most, "offset": min(offset, _MAX_INTEGER)}
 
 
 def check_confidence(confidence: float) -> None:
@@ -113,7 +129,7 @@ def _ends(database: sqlite3.Connection, chosen: Filter, values: dict[str, Any]) 
         yield f"({' OR '.join(ways)})"
 
 
-def _one_of(known: Sequence[str], what: str, given: str | None) -> str | None:
+def one_of(known: Sequence[str], what: str, given: str | None) -> str | None:
     if given is None:
         return None
     for name in known:
@@ -122,7 +138,7 @@ def _one_of(known: Sequence[str], what: str, given: str | None) -> str | None:
     raise UsageError(f"unknown {what} {given!r}; choose from {', '.join(known)}")
 
 
-def _search(text: str) -> str:
+def search_terms(text: str) -> str:
     """Each term in quotes, since FTS5 would read `IL-6` or `NOT` as its own syntax."""
     terms = (phrase or word for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', text))
     if quoted := [f'"{" ".join(words)}"' for term in terms if (words := _WORD.findall(term))]:

@@ -5,41 +5,56 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
-from gutbrain.errors import UsageError
 from gutbrain.findings.disorders import group_named
-from gutbrain.findings.finding import HOSTS, SITES, Kind
-from gutbrain.graph import names, store
-from gutbrain.graph.query import Row
+from gutbrain.findings.finding import HOSTS, SITES, Direction, Kind
+from gutbrain.graph import names, sifting, store
+from gutbrain.graph.filters import one_of, window
+from gutbrain.graph.query import Row, named
 
 RANKS = ("phylum", "class", "order", "family", "genus", "species")
+KINDS = get_args(Kind)
+#: The last stands for a finding that has none.
+DIRECTIONS = (*get_args(Direction), "none")
 
 #: Each column of a row, and the SQL that gives it.
 COLUMNS = {
     "taxon": "t.name",
     "rank": "t.rank",
-    "disorder": "f.disorder_name",
-    **{name: f"f.{name}" for name in ("direction", "kind", "host", "site", "pmid")},
+    "disorder": "r.disorder_name",
+    **{name: f"r.{name}" for name in ("direction", "kind", "host", "site", "pmid")},
     "year": "p.year",
-    "secondhand": "f.secondhand",
+    "secondhand": "r.secondhand",
     "review": "p.review",
     "retracted": "p.retracted",
-    "sentence": "f.sentence",
+    "sentence": "r.sentence",
     "title": "p.title",
     "taxon_uri": "t.uri",
     "disorder_uri": "d.uri",
     "taxon_id": "t.id",
     "disorder_id": "d.id",
-    "taxon_text": "substr(iif(location = 'title', title, abstract), start + 1, f.end - start)",
-    **{name: f"f.{name}" for name in ("location", "start", "end")},
+    "taxon_text": "substr(iif(location = 'title', title, abstract), start + 1, r.end - start)",
+    **{name: f"r.{name}" for name in ("location", "start", "end")},
+    "piece": sifting.PIECES["findings"],
+    "verdict": sifting.verdict_of("findings"),
 }
 _FLAGS = ("secondhand", "review", "retracted")
+_IN_ORDER = "ORDER BY r.pmid, location DESC, start, disorder_name, r.rowid"
 _QUERY = f"""
-    SELECT {", ".join(COLUMNS.values())} FROM findings f JOIN papers p ON p.pmid = f.pmid
-    JOIN concepts t ON t.id = f.taxon JOIN concepts d ON d.id = f.disorder WHERE {{}}
-    ORDER BY f.pmid, location DESC, start, f.disorder_name
+    SELECT {", ".join(COLUMNS.values())} FROM (
+        SELECT rowid AS kept FROM findings r WHERE {{}} {_IN_ORDER} LIMIT :limit OFFSET :offset
+    ) CROSS JOIN findings r ON r.rowid = kept CROSS JOIN papers p ON p.pmid = r.pmid
+    CROSS JOIN concepts t ON t.id = r.taxon CROSS JOIN concepts d ON d.id = r.disorder {_IN_ORDER}
 """
+_AMONG = "IN (SELECT value FROM json_each(:{}))"
+_TESTS = {
+    "disorder": f"disorder {_AMONG.format('disorder')}",
+    "taxon": f"taxon {_AMONG.format('taxon')}",
+    "rank": "+taxon IN (SELECT id FROM concepts WHERE rank = :rank)",
+    "direction": "coalesce(direction, 'none') = :direction",
+    **{name: f"{name} = :{name}" for name in ("host", "site", "kind", "pmid")},
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,40 +71,42 @@ class FindingFilter:
     kind: str | None = None
     #: Also what reviews, meta-analyses and the background of studies restate.
     reviews: bool = True
+    direction: str | None = None
+    pmid: str | None = None
+    #: Only those that are `accepted`, or only the `rejected`, which are otherwise left out.
+    verdict: str | None = None
+    limit: int | None = None
+    offset: int = 0
 
 
 def read_findings(path: str | Path, chosen: FindingFilter | None = None) -> list[Row]:
     """By paper, in reading order. Those of retracted papers are among them, and flagged."""
     with store.reading(path) as database:
-        allowed = dict(_allowed(database, chosen or FindingFilter()))
-        tests = (f"{column} IN (SELECT value FROM json_each(?))" for column in allowed)
-        query = _QUERY.format(" AND ".join(["true", *tests]))
-        found = database.execute(query, [*map(json.dumps, allowed.values())])
-        rows = (dict(zip(COLUMNS, row, strict=True)) for row in found)
-        return [row | {flag: bool(row[flag]) for flag in _FLAGS} for row in rows]
+        return list(rows(database, chosen or FindingFilter()))
 
 
-def _allowed(
-    database: sqlite3.Connection, chosen: FindingFilter
-) -> Iterator[tuple[str, Sequence[object]]]:
-    """Columns, and the values that each may have."""
-    for name, known in (
-        ("rank", RANKS),
-        ("host", HOSTS),
-        ("site", SITES),
-        ("kind", get_args(Kind)),
-    ):
-        if (given := getattr(chosen, name)) is not None:
-            values = [value for value in known if names.key(value) == names.key(given)]
-            if not values:
-                raise UsageError(f"unknown {name} {given!r}; choose from {', '.join(known)}")
-            yield COLUMNS[name], values
+def rows(database: sqlite3.Connection, chosen: FindingFilter) -> Iterator[Row]:
+    return named(select(database, _QUERY, chosen), [*COLUMNS], _FLAGS)
+
+
+def count(database: sqlite3.Connection, chosen: FindingFilter) -> int:
+    """The rows that there are, whatever the limit and the offset."""
+    return int(select(database, "SELECT count(*) FROM findings WHERE {}", chosen).fetchone()[0])
+
+
+def select(database: sqlite3.Connection, query: str, chosen: FindingFilter) -> sqlite3.Cursor:
+    """Run a query of the table `findings`, with the filter's condition in place of its `{}`."""
+    choices = {"rank": RANKS, "host": HOSTS, "site": SITES, "kind": KINDS, "direction": DIRECTIONS}
+    values: dict[str, Any] = {"pmid": chosen.pmid, **window(chosen.limit, chosen.offset)}
+    values |= {name: one_of(known, name, getattr(chosen, name)) for name, known in choices.items()}
     if disorders := _listed(chosen.disorder):
-        yield "f.disorder", [id for name in disorders for id in _disorders(database, name)]
+        values["disorder"] = json.dumps([id for d in disorders for id in _disorders(database, d)])
     if taxa := [id for name in _listed(chosen.taxon) for id in names.resolve(database, name)]:
-        yield "f.taxon", taxa + (names.descendants(database, taxa) if chosen.descendants else [])
-    if not chosen.reviews:
-        yield COLUMNS["secondhand"], [0]
+        below = names.descendants(database, taxa) if chosen.descendants else []
+        values["taxon"] = json.dumps(taxa + below)
+    tests = [test for name, test in _TESTS.items() if values.get(name) is not None]
+    where = " AND ".join(["true" if chosen.reviews else "NOT secondhand", *tests])
+    return database.execute(sifting.only(chosen.verdict) + query.format(where), values)
 
 
 def _listed(given: str | Sequence[str]) -> Sequence[str]:
@@ -99,6 +116,7 @@ def _listed(given: str | Sequence[str]) -> Sequence[str]:
 def _disorders(database: sqlite3.Connection, name: str) -> list[str]:
     """A variant, such as "MDD", stands for its whole group."""
     if group := group_named(name):
-        query = "SELECT DISTINCT disorder FROM findings WHERE disorder_name = ?"
+        every = sifting.with_rejected("findings")
+        query = f"SELECT DISTINCT disorder FROM {every} WHERE disorder_name = ?"
         return [row[0] for row in database.execute(query, (group.name,))]
     return names.resolve(database, name)

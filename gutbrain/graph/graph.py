@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TextIO
 from gutbrain.document import Document
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.files import replacing
-from gutbrain.graph import exports, query, store
+from gutbrain.graph import exports, query, store, verdicts
 from gutbrain.graph.filters import Filter
 from gutbrain.graph.paper import stored
 from gutbrain.graph.query import COLUMNS, Kind, Row
 from gutbrain.graph.settings import Settings
+from gutbrain.graph.sifting import Verdict
 
 if TYPE_CHECKING:
     import pandas
@@ -57,6 +58,22 @@ class Graph:
         tables = ("papers", "claims", "evidence", "findings")
         with store.reading(self.path) as database:
             return {t: database.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables}
+
+    def judge(self, pmid: str, piece: str, verdict: Verdict | None) -> None:
+        """Accept or reject the evidence or the finding with this `piece`. None undoes that."""
+        with store.changing(self.path) as database:
+            verdicts.give(database, str(pmid), piece, verdict)
+
+    def verdicts(self) -> list[Row]:
+        """The latest first."""
+        with store.reading(self.path) as database:
+            return list(verdicts.rows(database))
+
+    def copy_verdicts(self, source: str | Path) -> int:
+        """Take over another store's, unless ours are later. Returns how many that was."""
+        theirs = Graph(source).verdicts()
+        with store.changing(self.path) as database:
+            return verdicts.adopt(database, theirs)
 
     def export(
         self,

@@ -1,9 +1,10 @@
 """Evidence and claims, read from a store."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from gutbrain.graph import sifting
 from gutbrain.graph.filters import Filter, conditions
 
 Row = dict[str, Any]
@@ -42,6 +43,8 @@ COLUMNS: dict[Kind, dict[str, tuple[str, type]]] = {
             for end in _ENDS
             for field, kind in (("text", str), ("location", str), ("start", int), ("end", int))
         },
+        "piece": (sifting.PIECES["evidence"], str),
+        "verdict": (sifting.verdict_of("evidence"), str),
     },
     "claims": {
         **_TRIPLE,
@@ -57,41 +60,62 @@ COLUMNS: dict[Kind, dict[str, tuple[str, type]]] = {
 }
 
 _NAMED = "CROSS JOIN concepts s ON s.id = c.subject CROSS JOIN concepts o ON o.id = c.object"
-_MENTION = """CROSS JOIN mentions {0}m ON ({0}m.pmid, {0}m.location, {0}m.start, {0}m.end)
-    = (r.pmid, r.{1}_location, r.{1}_start, r.{1}_end)"""
-# Each ranks within an index, in that index's order, and reads the long columns only of the rows
-# that it keeps. CROSS JOIN fixes the order of the tables, which SQLite would have to guess.
-_QUERIES: dict[Kind, str] = {
+# Each reads only an index, in that index's order.
+_MATCHES: dict[Kind, str] = {
     "evidence": f"""
-        SELECT {{columns}} FROM (
-            SELECT rowid AS kept, confidence, pmid FROM evidence WHERE {{conditions}}
-            ORDER BY confidence DESC, pmid, year, review, rowid LIMIT :limit
-        ) AS top CROSS JOIN evidence r ON r.rowid = kept CROSS JOIN claims c ON c.id = r.claim
-        CROSS JOIN papers p ON p.pmid = r.pmid {_NAMED}
-        {_MENTION.format("s", "subject")} {_MENTION.format("o", "object")}
-        ORDER BY top.confidence DESC, top.pmid, kept
+        SELECT rowid AS kept, confidence, pmid, year, review FROM evidence r
+        WHERE {{conditions}} AND (:stance IS NULL OR {_EVIDENCE_STANCE} = :stance)
     """,
     # A paper that both affirms and denies a claim is uncertain, so that each paper counts once.
     "claims": f"""
+        SELECT claim AS kept, count(*) AS total, max(confidence) AS best,
+            sum(NOT retracted) AS standing, sum(review AND NOT retracted) AS reviews,
+            sum(affirmed >= :least AND denied < :least AND NOT retracted) AS pro,
+            sum(denied >= :least AND affirmed < :least AND NOT retracted) AS contra
+        FROM votes WHERE {{conditions}}
+        GROUP BY claim HAVING :stance IS NULL OR {_CLAIM_STANCE} = :stance
+    """,
+}
+_WINDOW = "LIMIT :limit OFFSET :offset"
+_BEST_SUPPORTED = "ORDER BY pro DESC, standing DESC, best DESC, kept"
+# Each reads the long columns only of the rows that it keeps. CROSS JOIN fixes the order of the
+# tables, which SQLite would have to guess.
+_QUERIES: dict[Kind, str] = {
+    "evidence": f"""
         SELECT {{columns}} FROM (
-            SELECT claim AS kept, count(*) AS total, max(confidence) AS best,
-                sum(NOT retracted) AS standing, sum(review AND NOT retracted) AS reviews,
-                sum(affirmed >= :least AND denied < :least AND NOT retracted) AS pro,
-                sum(denied >= :least AND affirmed < :least AND NOT retracted) AS contra
-            FROM votes WHERE {{conditions}} GROUP BY claim
-        ) CROSS JOIN claims c ON c.id = kept {_NAMED}
-        ORDER BY pro DESC, standing DESC, best DESC, c.id LIMIT :limit
+            {_MATCHES["evidence"]} ORDER BY confidence DESC, pmid, year, review, rowid {_WINDOW}
+        ) AS top CROSS JOIN evidence r ON r.rowid = kept CROSS JOIN claims c ON c.id = r.claim
+        CROSS JOIN papers p ON p.pmid = r.pmid {_NAMED} {sifting.MENTIONS}
+        ORDER BY top.confidence DESC, top.pmid, kept
+    """,
+    "claims": f"""
+        SELECT {{columns}} FROM ({_MATCHES["claims"]} {_BEST_SUPPORTED} {_WINDOW})
+        CROSS JOIN claims c ON c.id = kept {_NAMED} {_BEST_SUPPORTED}
     """,
 }
 
 
 def rows(database: sqlite3.Connection, kind: Kind, chosen: Filter) -> Iterator[Row]:
     """Evidence comes surest first, and claims with the most papers for them first."""
-    where, values = conditions(database, chosen)
     columns = COLUMNS[kind]
-    query = _QUERIES[kind].format(
-        columns=", ".join(sql for sql, _ in columns.values()), conditions=where
-    )
+    query = _QUERIES[kind].replace("{columns}", ", ".join(sql for sql, _ in columns.values()))
     flags = [name for name, (_, type_) in columns.items() if type_ is bool]
-    found = (dict(zip(columns, r, strict=True)) for r in database.execute(query, values))
-    return (row | {flag: bool(row[flag]) for flag in flags} for row in found)
+    return named(_select(database, query, chosen), [*columns], flags)
+
+
+def count(database: sqlite3.Connection, kind: Kind, chosen: Filter) -> int:
+    """The rows that there are, whatever the limit and the offset."""
+    return int(_select(database, f"SELECT count(*) FROM ({_MATCHES[kind]})", chosen).fetchone()[0])
+
+
+def named(found: sqlite3.Cursor, columns: Sequence[str], flags: Sequence[str]) -> Iterator[Row]:
+    for values in found:
+        row = dict(zip(columns, values, strict=True))
+        for flag in flags:
+            row[flag] = bool(row[flag])
+        yield row
+
+
+def _select(database: sqlite3.Connection, query: str, chosen: Filter) -> sqlite3.Cursor:
+    where, values = conditions(database, chosen)
+    return database.execute(sifting.only(chosen.verdict) + query.format(conditions=where), values)

@@ -1,4 +1,5 @@
 -- The tables of a store. Offsets count characters, inline tags included, and `end` is exclusive.
+-- These are format version 1. Version 2 adds verdicts.sql, hypotheses.sql and summaries.sql.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from gutbrain.errors import GutbrainError
+from gutbrain.graph import versions
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"gutb")
 #: How long to wait for another build's transaction, in seconds.
 _PATIENCE = 120
@@ -21,14 +21,18 @@ def reading(path: str | Path) -> Iterator[sqlite3.Connection]:
     if not path.exists():
         raise GutbrainError(f"{path}: no such file; make it with `gutbrain graph build`")
     # A reader of a write-ahead log needs files beside it, which a read-only place cannot give.
-    real = path.resolve()
-    writable = os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)
-    frozen = not writable and not Path(f"{real}-wal").exists()
+    frozen = not is_writable(path) and not Path(f"{path.resolve()}-wal").exists()
     with _connected(path, "immutable=1" if frozen else "mode=rw") as database:
-        database.execute("PRAGMA query_only = ON")
         database.execute("BEGIN")
-        _check(database, path)
+        if _checked_version(database, path) < versions.FORMAT_VERSION:
+            versions.stand_in(database)
+        database.execute("PRAGMA query_only = ON")
         yield database
+
+
+def is_writable(path: Path) -> bool:
+    real = path.resolve()
+    return os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)
 
 
 def is_vacant(path: Path) -> bool:
@@ -37,20 +41,27 @@ def is_vacant(path: Path) -> bool:
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """The store, made first if its place is vacant."""
+    """The store, made first if its place is vacant, and upgraded if it has an older format."""
     path.parent.mkdir(parents=True, exist_ok=True)
     is_new = is_vacant(path)
     with _connected(path, "mode=rwc") as database:
-        if is_new:
-            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            database.executescript(
-                f"BEGIN IMMEDIATE; {schema} PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            )
-        _check(database, path)
+        if is_new or _checked_version(database, path) < versions.FORMAT_VERSION:
+            with transaction(database):
+                database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                versions.upgrade(database)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
         )
+        yield database
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction on a store that exists."""
+    with reading(path):
+        if not is_writable(path):
+            raise GutbrainError(f"{path}: is read-only; work on a copy")
+    with writing(path) as database, transaction(database):
         yield database
 
 
@@ -67,7 +78,11 @@ def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
         raise GutbrainError(f"{path}: not a file, so not a graph store")
     uri = f"{path.resolve().as_uri()}?{options}"
     try:
-        with closing(sqlite3.connect(uri, _PATIENCE, uri=True, isolation_level=None)) as database:
+        # A server may hand one stream of rows from thread to thread.
+        database = sqlite3.connect(
+            uri, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+        )
+        with closing(database):
             database.row_factory = sqlite3.Row
             yield database
     except sqlite3.DatabaseError as error:  # Damaged, locked, read-only, or the disk is full.
@@ -76,14 +91,15 @@ def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
         raise GutbrainError(f"{path}: {error}") from error
 
 
-def _check(database: sqlite3.Connection, path: Path) -> None:
+def _checked_version(database: sqlite3.Connection, path: Path) -> int:
     if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise _foreign(path)
-    if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
+    if not 1 <= (version := versions.version(database)) <= versions.FORMAT_VERSION:
         raise GutbrainError(
-            f"{path}: format version {version}, but this gutbrain reads version "
-            f"{FORMAT_VERSION}; upgrade gutbrain"
+            f"{path}: format version {version}, but this gutbrain reads versions up to "
+            f"{versions.FORMAT_VERSION}; upgrade gutbrain"
         )
+    return version
 
 
 def _foreign(path: Path) -> GutbrainError:

@@ -5,26 +5,20 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from gutbrain.graph import names
+from gutbrain.graph import names, sifting
 from gutbrain.graph.derivation import Derived, Rules
 from gutbrain.graph.paper import encoded
+from gutbrain.graph.versions import YEARS
 from gutbrain.linking.concept import Concept
 from gutbrain.linking.strict import StrictLinker
 from gutbrain.model import combined
 from gutbrain.text.words import INLINE_TAG
 
-_USES = """
-    SELECT pmid, concept, name, label, text FROM mentions
-    UNION ALL SELECT pmid, taxon, taxon_name, 'bacteria', taxon_name FROM findings
-    UNION ALL SELECT pmid, disorder, disorder_name, 'DDF', disorder_name FROM findings
-"""
-_VOTE = """
-    INSERT INTO votes SELECT claim, pmid, max(confidence),
-        max(iif(hedged OR negated, -1, confidence)),
-        max(iif(hedged OR NOT negated, -1, confidence)),
-        year, review, retracted
-    FROM evidence WHERE pmid = ? GROUP BY claim
-"""
+_USES = "SELECT pmid, concept, name, label, text FROM mentions" + "".join(
+    f" UNION ALL SELECT pmid, {end}, {end}_name, '{label}', {end}_name FROM {table}"
+    for table in ("findings", "rejected_findings")
+    for end, label in (("taxon", "bacteria"), ("disorder", "DDF"))
+)
 
 
 def delete(database: sqlite3.Connection, pmid: str) -> int:
@@ -34,8 +28,13 @@ def delete(database: sqlite3.Connection, pmid: str) -> int:
 
 def put(database: sqlite3.Connection, derived: Derived, rules: Rules) -> None:
     """Store a paper and all that it gives, in place of any earlier copy."""
-    pmid = derived.paper.document.id
-    _remove(database, "pmid = ? OR (doi = ? AND NOT has_pmid)", pmid, derived.paper.document.doi)
+    pmid, doi = derived.paper.document.id, derived.paper.document.doi
+    database.execute(  # A paper that gets its PMID takes its verdicts along.
+        "UPDATE OR IGNORE verdicts SET pmid = ? "
+        "WHERE pmid IN (SELECT pmid FROM papers WHERE doi = ? AND NOT has_pmid)",
+        (pmid, doi),
+    )
+    _remove(database, "pmid = ? OR (doi = ? AND NOT has_pmid)", pmid, doi)
     _put_paper(database, derived, rules.fingerprint)
     mentions = [
         (
@@ -56,6 +55,7 @@ def put(database: sqlite3.Connection, derived: Derived, rules: Rules) -> None:
     _insert(database, "INTO mentions", mentions)
     _put_evidence(database, derived)
     _put_findings(database, derived)
+    sifting.sift(database, pmid)
     concepts = [*derived.concepts.values()]
     concepts += [concept for f, _ in derived.findings for concept in (f.taxon, f.disorder)]
     for concept in {concept.id: concept for concept in concepts}.values():
@@ -76,13 +76,11 @@ def _remove(database: sqlite3.Connection, condition: str, *values: str) -> int:
     found = database.execute(f"SELECT place, pmid FROM papers WHERE {condition}", values).fetchall()
     for place, pmid in found:
         _unsettle(database, pmid)
-        claims = database.execute("SELECT claim FROM votes WHERE pmid = ?", (pmid,)).fetchall()
+        sifting.withdraw(database, pmid)
+        for table in sifting.PIECES:
+            database.execute(f"DELETE FROM rejected_{table} WHERE pmid = ?", (pmid,))
         database.execute("DELETE FROM paper_text WHERE rowid = ?", (place,))
         database.execute("DELETE FROM papers WHERE place = ?", (place,))
-        database.executemany(
-            "DELETE FROM claims WHERE id = ? AND NOT EXISTS (SELECT 1 FROM votes WHERE claim = id)",
-            claims,
-        )
     return len(found)
 
 
@@ -116,18 +114,14 @@ def _put_paper(database: sqlite3.Connection, derived: Derived, rules: str) -> No
 
 def _put_evidence(database: sqlite3.Connection, derived: Derived) -> None:
     pmid = derived.paper.document.id
-    claims, rows = [], []
+    rows = []
     for piece in derived.evidence:
         s, predicate, o = piece.relation.subject, piece.relation.predicate, piece.relation.object
-        triple = derived.concepts[s].id, predicate, derived.concepts[o].id
-        claim = combined(*triple)[:16]
-        claims.append((claim, *triple))
+        claim = combined(derived.concepts[s].id, predicate, derived.concepts[o].id)[:16]
         key = pmid, s.location, s.start, s.end, predicate, o.location, o.start, o.end
         flags = *piece.stance, *_flags(derived)
         rows.append((*key, claim, piece.relation.score, *flags, piece.sentence))
-    _insert(database, "OR IGNORE INTO claims", claims)
     _insert(database, "INTO evidence", rows)
-    database.execute(_VOTE, (pmid,))
 
 
 def _put_findings(database: sqlite3.Connection, derived: Derived) -> None:
@@ -164,6 +158,8 @@ def _describe(database: sqlite3.Connection, id: str, linker: StrictLinker) -> No
     query = "SELECT name, label FROM concepts JOIN lineage ON ancestor = id WHERE id = ? LIMIT 1"
     called = uses[0] if uses else database.execute(query, (id,)).fetchone()
     _put_lineage(database, id, linker.lineage(id) if called else (), linker)
+    database.execute("DELETE FROM years WHERE concept = ?", (id,))
+    database.execute(f"INSERT INTO years {YEARS} WHERE concept = ?", (id,))
     if called is None:  # No paper has it any more, nor any taxon below it.
         database.execute("DELETE FROM concepts WHERE id = ?", (id,))
         return

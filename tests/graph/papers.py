@@ -4,6 +4,9 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
+
+import gutbrain.graph
 
 _MENTION = re.compile(r"\[([^]|]+)\|([^]]+)\]")
 
@@ -97,3 +100,21 @@ def contents(store):
             )
             for (table,) in database.execute(query).fetchall()
         }
+
+
+def as_version_1(store, path):
+    """The same papers, in a file with just the tables and indexes of format version 1."""
+    schema = (Path(gutbrain.graph.__file__).parent / "schema.sql").read_text(encoding="utf-8")
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript(schema)
+        query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%_text%'"
+        tables = [name for (name,) in database.execute(query)]
+        database.execute("ATTACH ? AS new", (str(store),))
+        for table in tables:
+            database.execute(f"INSERT INTO {table} SELECT * FROM new.{table}")
+        database.executescript(
+            "INSERT INTO paper_text (rowid, title, abstract) SELECT rowid, * FROM new.paper_text;"
+            f"DETACH new; PRAGMA application_id = {int.from_bytes(b'gutb')};"
+            "PRAGMA user_version = 1; PRAGMA journal_mode = WAL;"
+        )
+    return path

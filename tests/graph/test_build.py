@@ -210,10 +210,10 @@ def test_another_file_is_refused_and_left_as_it_is(add, db, kind):
         if kind == "newer":
             add(PAPERS)
         with closing(sqlite3.connect(db)) as database:
-            database.executescript("CREATE TABLE mine (x); PRAGMA user_version = 2")
+            database.executescript("CREATE TABLE mine (x); PRAGMA user_version = 3")
     before = db.read_bytes()
     for use in (lambda: Graph(db), lambda: add(PAPERS)):
-        with pytest.raises(GutbrainError, match="version 2" if kind == "newer" else "not a graph"):
+        with pytest.raises(GutbrainError, match="version 3" if kind == "newer" else "not a graph"):
             use()
     assert db.read_bytes() == before
 
