@@ -1,4 +1,4 @@
-"""From a model folder or an ensemble file to an extractor."""
+"""From a model folder, an ensemble file or a CLEANR file to an extractor."""
 
 import os
 import shlex
@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gutbrain.cleanr.config import Config, is_cleanr
 from gutbrain.ensemble.router import Router
 from gutbrain.ensemble.routing import PACKAGED, Member, Routing
-from gutbrain.errors import GutbrainError
+from gutbrain.errors import GutbrainError, UsageError
+from gutbrain.machine import allowed_cores
 from gutbrain.model import MANIFEST, Description, Manifest, combined
-from gutbrain.pipeline.chain import chained, with_entities
-from gutbrain.pipeline.extractor import Extractor, allowed_cores
-from gutbrain.pipeline.kinds import open_model
+from gutbrain.pipeline.chain import chained, check_finds_entities, with_entities, with_entities_of
+from gutbrain.pipeline.extractor import Extractor
+from gutbrain.pipeline.kinds import open_model, train_extra
 from gutbrain.pipeline.linked import with_links
+from gutbrain.task.subtasks import SUBTASKS
 
 PACKAGED_FOLDER = Path(__file__).parents[1] / "packaged"
 
@@ -28,18 +31,21 @@ def load(
     edition: int = 2025,
     vocabularies: Sequence[str | Path] = (),
 ) -> Extractor:
-    """The extractor for a trained folder or an ensemble file; by default, the packaged model.
+    """The extractor for a trained folder, an ensemble or CLEANR file, or else the packaged model.
 
     `device` applies to torch models. `workers` is how many abstracts are read at once.
-    `entities` is a file whose entities take the place of the model's own.
+    `entities` is another model or a file, whose entities take the place of the model's own.
+    A model that finds only relations gets the packaged model's by default.
     With `links`, mentions are linked to the concepts of `vocabularies` and of the `edition`'s
     inventory, which answers `nerd` and `c-re`.
     """
-    path = model_folder(str(model or PACKAGED), Path())
-    is_ensemble = path.is_file() or path.suffix == ".toml"
-    extractor = _ensemble(path, device) if is_ensemble else _trained(path, device)
-    if entities:
-        extractor = with_entities(extractor, Path(entities))
+    extractor = _open(model_folder(str(model or PACKAGED), Path()), device)
+    if entities or "ner" not in extractor.thresholds:
+        source = model_folder(str(entities or PACKAGED), Path())
+        if source.is_dir() or source.suffix.lower() == ".toml":
+            extractor = with_entities_of(extractor, _open(source, device), source)
+        else:
+            extractor = with_entities(extractor, source)
     if links:
         extractor = with_links(extractor, edition, vocabularies)
     return replace(extractor, workers=workers or extractor.workers)
@@ -49,8 +55,16 @@ def model_folder(name: str, base: Path) -> Path:
     return PACKAGED_FOLDER if name == PACKAGED else base / name
 
 
+def _open(path: Path, device: str) -> Extractor:
+    if path.is_file() or path.suffix == ".toml":
+        return _cleanr(path, device) if is_cleanr(path) else _ensemble(path, device)
+    return _trained(path, device)
+
+
 def _trained(folder: Path, device: str) -> Extractor:
     manifest = Manifest.load(folder)
+    if manifest.recipe["model"] == "hcre":
+        raise UsageError(f"{folder} links concepts: pass it to `gutbrain link` as --llm")
     manifest.verify(folder)
     return Extractor(
         open_model(manifest.recipe["model"], manifest.runtime, folder, device),
@@ -62,6 +76,16 @@ def _trained(folder: Path, device: str) -> Extractor:
     )
 
 
+def _cleanr(path: Path, device: str) -> Extractor:
+    from gutbrain.cleanr.model import Cleanr
+
+    with train_extra("a local LLM"):
+        model = Cleanr(Config.load(path), device)
+    # A reply has no score for each of its items, so all that is grounded is kept.
+    thresholds = {name: 0.0 for name, subtask in SUBTASKS.items() if not subtask.needs_links}
+    return Extractor(model, thresholds, model.fingerprint, model.description)
+
+
 def _ensemble(path: Path, device: str) -> Extractor:
     routing = Routing.load(path)
     used = {n: m for n, m in routing.members.items() if n in {*routing.deciders, routing.relations}}
@@ -71,6 +95,8 @@ def _ensemble(path: Path, device: str) -> Extractor:
         raise GutbrainError(f"{path}: {'; '.join(cures)}")
     members = {name: _trained(folder, device) for name, folder in folders.items()}
     deciders = {name: member for name, member in members.items() if name in routing.deciders}
+    for name, member in deciders.items():
+        check_finds_entities(member.thresholds, f"{path}: {name}")
     extractor = Extractor(
         Router(deciders, routing.route),
         {"ner": 0.0},

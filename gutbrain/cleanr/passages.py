@@ -1,0 +1,90 @@
+"""A stretch of an abstract as an LLM reads it, and the way from a quoted string back to offsets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from gutbrain.document import Document, Mention
+from gutbrain.text.windows import windows
+from gutbrain.text.words import Words, blank_tags, runs
+
+#: The most words, counting symbols, in a span that a local model can choose.
+_WIDEST = 10
+_JOINERS = ("-", "‐", "‑", "_")
+
+
+class Passage:
+    def __init__(self, words: Words, seen: range) -> None:
+        self._words, self._seen = words, seen
+        self.text = self._spell(seen.start, seen.stop)
+
+    def named(self, mentions: Iterable[Mention]) -> dict[Mention, str]:
+        """Those of the mentions that lie in the passage, in reading order, as it spells them."""
+        spans = {m: self._words.span(m) for m in sorted(mentions, key=lambda m: m.position)}
+        return {
+            mention: self._spell(first, past)
+            for mention, (first, past) in spans.items()
+            if self._seen.start <= first < past <= self._seen.stop
+        }
+
+    def candidates(self) -> tuple[str, ...]:
+        """Every short run of whole words within a sentence."""
+        words = self._words
+        spans = (
+            (first, past)
+            for first in self._seen
+            for past in range(first + 1, min(first + _WIDEST, self._seen.stop) + 1)
+            if words.texts[first].isalnum() and words.texts[past - 1].isalnum()
+        )
+        return tuple(dict.fromkeys(self._spell(*span) for span in spans if self._is_whole(*span)))
+
+    def ground(self, quoted: str, label: str) -> list[Mention]:
+        """Each place where the string stands as whole words, in any spacing.
+
+        Letter case is ignored, except in an abbreviation, so that `AS` does not find `as`.
+        """
+        plain = blank_tags(quoted)
+        wanted = [_folded(plain[start:end]) for start, end in runs(plain)]
+        return [
+            self._words.mention(first, past, label)
+            for first in (self._places.get(wanted[0], ()) if wanted else ())
+            if (past := first + len(wanted)) <= self._seen.stop
+            and list(map(_folded, self._words.texts[first:past])) == wanted
+            and self._is_whole(first, past)
+        ]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for word in self._seen:
+            places[_folded(self._words.texts[word])].append(word)
+        return places
+
+    def _is_whole(self, first: int, past: int) -> bool:
+        """The guidelines count a hyphenated string as one word: `IBS-D` holds no `IBS`."""
+        words = self._words
+
+        def joined(word: int) -> bool:
+            if not 0 < word < len(words) - 1:
+                return False
+            return words.texts[word] in _JOINERS and words.glued[word] and words.glued[word + 1]
+
+        one_sentence = words.sentences[first] == words.sentences[past - 1]
+        return one_sentence and not joined(first - 1) and not joined(past)
+
+    def _spell(self, first: int, past: int) -> str:
+        words = self._words
+        text = "".join(" " * (not words.glued[i]) + words.texts[i] for i in range(first, past))
+        return text.lstrip().encode(errors="replace").decode()
+
+
+def passages(document: Document, characters: int) -> Iterator[Passage]:
+    """The title and abstract, cut at sentence ends into pieces of at most this length."""
+    words = Words(document)
+    costs = [len(word) + (not glued) for word, glued in zip(words.texts, words.glued, strict=True)]
+    for window in windows(words.sentences, costs, characters):
+        yield Passage(words, window.seen)
+
+
+def _folded(word: str) -> str:
+    return word if len(word) > 1 and word.isupper() else word.lower()
