@@ -11,6 +11,8 @@ from gutbrain.errors import GutbrainError
 from gutbrain.llm import Settings
 from gutbrain.training.recipe import Positive, Section
 
+_WEIGHTS = {"platinum": 1.0, "gold": 0.9, "silver": 0.6, "silver_2025": 0.6, "bronze": 0.3}
+
 
 class Config(Section, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
@@ -21,13 +23,7 @@ class Config(Section, frozen=True, kw_only=True):
     #: The most in one prompt.
     examples: Annotated[int, msgspec.Meta(ge=0, le=100)] = 4
     #: An example's similarity is multiplied by its tier's weight. Other tiers give no examples.
-    tier_weights: dict[str, Positive] = {
-        "platinum": 1.0,
-        "gold": 0.9,
-        "silver": 0.6,
-        "silver_2025": 0.6,
-        "bronze": 0.3,
-    }
+    tier_weights: dict[str, Positive] = msgspec.field(default_factory=_WEIGHTS.copy)
 
     @classmethod
     def load(cls, path: Path) -> "Config":
