@@ -1,11 +1,13 @@
 """A pair of concepts, the paths of two abstracts between them, and what a method makes of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Protocol
 
+from gutbrain.document import LOCATIONS, Document, Mention
 from gutbrain.schema import PREDICATES, TRIPLES
+from gutbrain.text.sentences import Sentences, Stretch
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,13 +19,28 @@ class Node:
     label: str
 
 
-@dataclass(frozen=True, slots=True)
 class Abstract:
-    pmid: str
-    #: The title comes first. Inline tags are kept.
-    sentences: tuple[str, ...]
-    #: By concept id, the sentences that mention it.
-    places: Mapping[str, tuple[int, ...]]
+    def __init__(self, document: Document, concepts: Mapping[Mention, str]) -> None:
+        """`concepts` gives the id of each mention's concept."""
+        self.pmid = document.id
+        self.document = document
+        self.concepts = concepts
+        sentences = Sentences(document)
+        #: The title comes first.
+        self.stretches: list[Stretch] = []
+        for location in LOCATIONS:
+            reached = 0
+            while reached < len(document.text(location)):
+                self.stretches.append(sentences.around(location, reached, reached + 1))
+                reached = self.stretches[-1][2]
+        #: Inline tags are kept.
+        self.sentences = [sentences.text(stretch).strip() for stretch in self.stretches]
+        numbers = {stretch: number for number, stretch in enumerate(self.stretches)}
+        #: By concept id, the sentences that mention it.
+        self.places: dict[str, set[int]] = {}
+        for m, concept in concepts.items():
+            number = numbers[sentences.around(m.location, m.start, m.start + 1)]
+            self.places.setdefault(concept, set()).add(number)
 
     def on(self, concept: Node, bridges: Iterable[Node], most: int) -> tuple[str, ...]:
         """In reading order, the few sentences that best tie a concept to the bridges.
@@ -38,7 +55,7 @@ class Abstract:
 
         chosen = [max(own, key=weight)]
         for places in bridged:
-            if not set(places) & set(chosen):
+            if places.isdisjoint(chosen):
                 chosen.append(max(places, key=weight))
         return tuple(self.sentences[sentence] for sentence in sorted(chosen[:most]))
 
@@ -61,6 +78,10 @@ class Bag:
     paths: tuple[Path, ...]
     #: Distant labels: what abstracts outside the paths state of the pair. A negative has none.
     predicates: frozenset[str] = frozenset()
+    #: The abstract that first states a positive, or the positive that a negative is matched to.
+    source: str = ""
+    #: How the pair lies in the graph that the paths come from.
+    features: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def legal(self) -> tuple[str, ...]:
