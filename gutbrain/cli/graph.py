@@ -1,7 +1,7 @@
 """`gutbrain graph`."""
 
 import logging
-import sys
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,9 +10,10 @@ import typer
 
 from gutbrain.cli.findings import findings
 from gutbrain.cli.graph_filters import with_filters
-from gutbrain.cli.options import AsJson, Device, ModelPath, Output, Vocabularies
+from gutbrain.cli.graph_verdicts import verdicts
+from gutbrain.cli.options import AsJson, Device, ModelPath, Output, Scheduler, Shards, Vocabularies
 from gutbrain.cli.reports import wants_tables
-from gutbrain.cli.streams import INPUT_HELP, check_output, writing
+from gutbrain.cli.streams import INPUT_HELP, check_output, pace, shard_folder, writing
 from gutbrain.errors import UsageError
 
 app = typer.Typer(help="Build and query a graph of what the papers state.", no_args_is_help=True)
@@ -59,6 +60,8 @@ def build(
         bool,
         typer.Option("--no-vocabulary", help="Forget those of earlier builds, which else stay."),
     ] = False,
+    scheduler: Scheduler = None,
+    shards: Shards = None,
 ) -> None:
     """Add abstracts to a store. Run it again to resume, to add more, or to change a setting."""
     from tqdm import tqdm
@@ -67,23 +70,31 @@ def build(
     from gutbrain.pipeline.loading import load
 
     check_output(output, [path for path in inputs or () if path.is_file()])
-    extractor = None  # The packaged model is loaded only if an abstract needs it.
-    if model or workers:
-        extractor = load(model, device=device, workers=workers, links=False)
-    # A log file gets a line now and then, and none from a short build.
-    pace: dict[str, Any] = {} if sys.stderr.isatty() else {"delay": 30, "mininterval": 30}
-    summary = building.build(
-        inputs or [],
-        output,
-        extractor=extractor,
-        reannotate=reannotate,
-        min_confidence=min_confidence,
-        edition=edition,
-        vocabularies=vocabularies or ([] if no_vocabulary else None),
-        progress=lambda papers, total: tqdm(
-            papers, total=total, unit=" abstracts", disable=not total, **pace
-        ),
-    )
+    folder = shard_folder(scheduler, shards, output)
+    options: dict[str, Any] = {"model": model, "workers": workers, "links": False}
+    extractor, crew = None, None  # The packaged model is loaded only if an abstract needs it.
+    with ExitStack() as stack:
+        if folder:
+            from gutbrain.cluster.building import ClusterCrew
+            from gutbrain.cluster.connection import connected
+            from gutbrain.cluster.models import RemoteModel
+
+            extractor = load(**options)  # Only to check it, and there may be no GPU here.
+            cluster = stack.enter_context(connected(str(scheduler), folder))
+            crew = ClusterCrew(cluster, RemoteModel.like(extractor, options | {"device": device}))
+        elif model or workers:
+            extractor = load(**options, device=device)
+        summary = building.build(
+            inputs or [],
+            output,
+            extractor=extractor,
+            reannotate=reannotate,
+            min_confidence=min_confidence,
+            edition=edition,
+            vocabularies=vocabularies or ([] if no_vocabulary else None),
+            progress=lambda papers, total: tqdm(papers, total=total, disable=not total, **pace()),
+            crew=crew,
+        )
     done = [f"{count:,} {_DONE[name]}" for name, count in asdict(summary).items() if count]
     log.info("Papers: %s.", ", ".join(done) or "nothing to do")
     counts = Graph(output).counts()
@@ -157,6 +168,7 @@ def export(
 
 
 app.command()(findings)
+app.command()(verdicts)
 
 
 def _write(

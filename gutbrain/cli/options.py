@@ -29,6 +29,18 @@ Vocabularies = Annotated[
     list[Path] | None,
     typer.Option("--vocabulary", help="Link to these concepts first: TSV or OBO. Repeatable."),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Have the workers of this Dask scheduler do the work."),
+]
+Shards = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="With --scheduler: a folder for finished work, which all the workers see.",
+        show_default="the name of -o, with .shards added",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")]
 Validation = Annotated[
     Path | None,

@@ -2,19 +2,19 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from gutbrain.cli.options import Device, Edition, ModelPath, Output, Vocabularies
-from gutbrain.cli.streams import INPUT_HELP, check_output, writing
+from gutbrain.cli.options import Device, Edition, ModelPath, Output, Scheduler, Shards, Vocabularies
+from gutbrain.cli.streams import INPUT_HELP, check_output, pace, shard_folder, writing
 from gutbrain.errors import UsageError
 from gutbrain.files import resource
-from gutbrain.task.extraction import Extraction
 from gutbrain.task.subtasks import SUBTASKS
+
+if TYPE_CHECKING:
+    from gutbrain.pipeline.extractor import Extractor
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 Subtask = Literal["ner", "nerd", "bt-re", "tt-re", "tm-re", "m-re", "c-re", "all"]
 Format = Literal["json", "jsonl", "csv", "pubtator", "bioc", "html", "table"]
 
+_DEMO = "corpora/demo.json"
 _SUFFIXES: dict[str, Format] = {
     ".bioc.json": "bioc",
     ".bioc": "bioc",
@@ -68,73 +69,103 @@ def run(
             show_default="by the suffix of -o, else a table on a terminal, else json",
         ),
     ] = None,
+    scheduler: Scheduler = None,
+    shards: Shards = None,
 ) -> None:
     """Find the entities and relations in abstracts."""
-    from tqdm import tqdm
-
-    from gutbrain.formats import jsonl
-    from gutbrain.formats.reading import collected, input_files
+    from gutbrain.formats.reading import input_files
     from gutbrain.pipeline.loading import load
 
     chosen = format_ or _default_format(output)
-    files = input_files(inputs or resource("corpora/demo.json"))
+    files = input_files(inputs or resource(_DEMO))
     check_output(output, [*files, *filter(None, [entities]), *(vocabularies or ())])
+    folder = shard_folder(scheduler, shards, output)
     # The task's links repeat the corpus's errors, so outside the task's own lists they are opt-in.
     asks_for_links = chosen in ("json", "jsonl", "csv") or bool(vocabularies)
-    extractor = load(
-        model,
-        device=device,
-        workers=workers,
-        entities=entities,
-        links=asks_for_links if subtask == "all" else SUBTASKS[subtask].needs_links,
-        edition=int(edition),
-        vocabularies=tuple(vocabularies or ()),
-    )
+    options: dict[str, Any] = {
+        "model": model,
+        "workers": workers,
+        "entities": entities,
+        "links": asks_for_links if subtask == "all" else SUBTASKS[subtask].needs_links,
+        "edition": int(edition),
+        "vocabularies": tuple(vocabularies or ()),
+    }
+    # With a cluster the model is only checked here, where there may be no GPU.
+    extractor = load(**options, device="cpu" if folder else device)
     if subtask not in ("all", *extractor.thresholds):
         known = ", ".join(extractor.thresholds)
         raise UsageError(f"this model does not answer {subtask}; it answers {known}")
-    write = _writer(chosen, extractor.fingerprint)
+    if not inputs:
+        log.info("No INPUT, so these are the demo abstracts. They are invented, not research.")
+    if folder:
+        options["device"] = device
+        _run_on_cluster(str(scheduler), folder, options, extractor, files, subtask, chosen, output)
+    else:
+        _run_here(extractor, files, subtask, chosen, output)
 
+
+def _run_here(
+    extractor: "Extractor", files: list[Path], subtask: str, format_: Format, output: Path | None
+) -> None:
+    from tqdm import tqdm
+
+    from gutbrain.formats import jsonl
+    from gutbrain.formats.reading import collected
+    from gutbrain.formats.writers import Writer, writer
+
+    if format_ == "table":
+        from gutbrain.cli import terminal
+
+        write: Writer = terminal.write_results
+    else:
+        write = writer(format_, extractor.fingerprint)
     with collected(files) as articles:
-        if inputs:
+        if files != [resource(_DEMO)]:
             log.info("%s", articles.summary())
-        else:
-            log.info("No INPUT, so these are the demo abstracts. They are invented, not research.")
         done: set[str] = set()
-        if chosen == "jsonl" and output and output.is_file():
+        if format_ == "jsonl" and output and output.is_file():
             done = jsonl.resume(output, extractor.fingerprint, subtask, articles.get)
         with (
-            writing(output, append=chosen == "jsonl") as stream,
+            writing(output, append=format_ == "jsonl") as stream,
             tqdm(
                 extractor(article for article in articles if article.id not in done),
                 initial=len(done),
                 total=len(articles),
-                unit=" abstracts",
                 # Results on the terminal are their own progress, and a bar would break them up.
                 disable=stream.isatty(),
-                # A log file gets a line now and then, and none from a short run.
-                **({} if sys.stderr.isatty() else {"delay": 30, "mininterval": 30}),
+                **pace(),
             ) as results,
         ):
             write(results, subtask, stream)
 
 
-def _writer(chosen: Format, model: str) -> Callable[[Iterable[Extraction], str, TextIO], None]:
-    from gutbrain.formats import bioc, jsonl, organisers, page, pubtator, table
+def _run_on_cluster(
+    address: str,
+    folder: Path,
+    options: dict[str, Any],
+    extractor: "Extractor",
+    files: list[Path],
+    subtask: str,
+    format_: Format,
+    output: Path | None,
+) -> None:
+    from tqdm import tqdm
 
-    if chosen == "table":
-        from gutbrain.cli import terminal
+    from gutbrain.cluster import running
+    from gutbrain.cluster.connection import connected
+    from gutbrain.cluster.merging import sharded
+    from gutbrain.cluster.models import RemoteModel
 
-        return terminal.write_results
-    if chosen == "jsonl":
-        return partial(jsonl.write_results, model=model)
-    return {
-        "json": organisers.write_results,
-        "csv": table.write_results,
-        "pubtator": pubtator.write_results,
-        "bioc": bioc.write_results,
-        "html": page.write_results,
-    }[chosen]
+    if format_ not in running.JOINTS:
+        raise UsageError(f"--scheduler writes {', '.join(running.JOINTS)}, but not {format_}")
+    job = running.Job(RemoteModel.like(extractor, options), extractor.thresholds, subtask, format_)
+    with connected(address, folder) as cluster, sharded(cluster, files) as articles:
+        log.info("%s", articles.summary())
+        with (
+            writing(output) as stream,
+            tqdm(total=len(articles), disable=stream.isatty(), **pace()) as bar,
+        ):
+            running.run(cluster, articles, job, stream.buffer, bar.update)
 
 
 def _default_format(output: Path | None) -> Format:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import typer
 
@@ -32,6 +32,24 @@ def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
             read = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
             if os.path.samestat(read, output.stat()):
                 raise UsageError(f"{output} is also an input; choose another -o")
+
+
+def shard_folder(scheduler: str | None, shards: Path | None, output: Path | None) -> Path | None:
+    """None if the work is done in this process."""
+    if scheduler is None:
+        if shards:
+            raise UsageError("--shards goes with --scheduler")
+        return None
+    if not shards and not output:
+        raise UsageError("--scheduler needs -o, or --shards to name a folder for finished work")
+    return shards or Path(f"{output}.shards")
+
+
+def pace() -> dict[str, Any]:
+    """For tqdm. A log file gets a line now and then, and none from a short job."""
+    return {"unit": " abstracts"} | (
+        {} if sys.stderr.isatty() else {"delay": 30, "mininterval": 30}
+    )
 
 
 @contextmanager

@@ -53,7 +53,8 @@ class _Line(msgspec.Struct):
 
 def read(document: Document, record: dict[str, Any] | None, source: Source) -> Annotated | None:
     """None if the record has no relations to offer, not even an empty list beside its entities."""
-    record = record or {}
+    if not record:
+        return None
     name = source.path.name if source.path.name != "-" else source.name
     try:
         if "gutbrain" in record and "candidates" in record:

@@ -9,25 +9,46 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import msgspec
 
 from gutbrain.document import LOCATIONS, Document
 from gutbrain.formats.annotations import Annotated
 from gutbrain.formats.fields import digest
+from gutbrain.formats.pubmed_xml import Deletion
 
 log = logging.getLogger(__name__)
 
 _NAMED = 5
+_HELD = "SELECT place, has_pmid, body FROM articles WHERE"
 _decode = msgspec.msgpack.Decoder(Document).decode
 _decode_annotated = msgspec.msgpack.Decoder(Annotated).decode
 
 
-class _Held(NamedTuple):
+class Record(NamedTuple):
+    """An article as one input has it."""
+
+    document: Document
+    has_pmid: bool
+    revises: bool = False
+    annotated: Annotated | None = None
+
+
+class Held(NamedTuple):
     place: int
     has_pmid: bool
     document: Document
+
+
+class Articles(Protocol):
+    """What a graph's build needs of a `Library`."""
+
+    def __len__(self) -> int: ...
+    def held(self) -> Iterator[Held]: ...
+    def annotations(self, document: Document) -> Annotated | None: ...
+    def deleted(self) -> list[str]: ...
+    def summary(self) -> str: ...
 
 
 class Library:
@@ -58,29 +79,33 @@ class Library:
         return int(self._db.execute("SELECT count(*) FROM articles").fetchone()[0])
 
     def __iter__(self) -> Iterator[Document]:
-        for (body,) in self._db.execute("SELECT body FROM articles ORDER BY place"):
-            yield _decode(body)
+        return (held.document for held in self.held())
 
-    def __getitem__(self, id: str) -> tuple[Document, bool]:
-        """The article, and whether its id is a PMID."""
-        if (held := self._find("id = ?", id)) is None:
-            raise KeyError(id)
-        return held.document, held.has_pmid
-
-    def ids(self) -> Iterator[str]:
-        return (id for (id,) in self._db.execute("SELECT id FROM articles ORDER BY place"))
+    def held(self, start: int = 0, stop: int = 2**62) -> Iterator[Held]:
+        """The articles that first came at these places, by default all."""
+        query = f"{_HELD} place >= ? AND place < ? ORDER BY place"
+        return map(_held, self._db.execute(query, (start, stop)))
 
     def get(self, id: str) -> Document | None:
         held = self._find("id = ?", id)
         return held.document if held else None
 
-    def add(self, document: Document, *, has_pmid: bool, revises: bool = False) -> None:
+    def take(self, record: Record | Deletion, place: int | None = None) -> None:
+        """Apply the next record of the inputs. A `place` must be above all earlier ones."""
+        if isinstance(record, Deletion):
+            self._delete(record.pmid)
+            return
+        self._add(record.document, record.has_pmid, record.revises, place)
+        if record.annotated:
+            self._add_annotations(record.annotated)
+
+    def _add(self, document: Document, has_pmid: bool, revises: bool, place: int | None) -> None:
         """Of two records of one article the first counts, unless the second `revises` it."""
         held = self._find("id = ?", document.id)
         if held and _is_another(held, document, has_pmid):
             name = f"{document.id}-{digest(document.title, document.abstract)}"
             self._note("Records kept under a new id, as another text had theirs", name)
-            self.add(replace(document, id=name), has_pmid=False)
+            self._add(replace(document, id=name), False, False, place)
             return
         if not held and document.doi:
             # Two PMIDs are two articles, even with one DOI.
@@ -98,7 +123,7 @@ class Library:
         self._db.execute(
             "INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
-                held.place if held else None,
+                held.place if held else place,
                 document.id,
                 has_pmid,
                 document.doi.lower() or None,
@@ -108,7 +133,7 @@ class Library:
             ),
         )
 
-    def add_annotations(self, annotated: Annotated) -> None:
+    def _add_annotations(self, annotated: Annotated) -> None:
         """They are filed under their text, since merging may give the article another."""
         document = annotated.document
         row = digest(document.title, document.abstract), document.id
@@ -128,7 +153,7 @@ class Library:
         query = "SELECT pmid FROM deletions EXCEPT SELECT id FROM articles WHERE has_pmid"
         return [pmid for (pmid,) in self._db.execute(query)]
 
-    def delete(self, pmid: str) -> None:
+    def _delete(self, pmid: str) -> None:
         self._db.execute("INSERT OR IGNORE INTO deletions VALUES (?)", (pmid,))
         if self._db.execute("DELETE FROM articles WHERE id = ? AND has_pmid", (pmid,)).rowcount:
             self._note("Records that an update file deleted", pmid)
@@ -138,26 +163,36 @@ class Library:
             examples = ", ".join(dict.fromkeys(self._examples[event])) + ", ..." * (count > _NAMED)
             log.warning("%s: %s (%s)", event, f"{count:,}", examples)
 
-    def summary(self) -> str:
+    def tally(self) -> tuple[int, ...]:
+        """The number of articles, of those with no abstract, and of those retracted."""
         query = "SELECT count(*), total(no_abstract), total(retracted) FROM articles"
-        count, bare, retracted = map(int, self._db.execute(query).fetchone())
-        parts = [f"{count:,} article{'' if count == 1 else 's'}"]
-        parts += [f"{bare:,} with no abstract"] if bare else []
-        parts += [f"{retracted:,} retracted"] if retracted else []
-        return ", ".join(parts)
+        return tuple(map(int, self._db.execute(query).fetchone()))
+
+    def summary(self) -> str:
+        return in_words(*self.tally())
 
     def _note(self, event: str, id: str) -> None:
         self._counts[event] += 1
         if len(self._examples[event]) < _NAMED:
             self._examples[event].append(id)
 
-    def _find(self, condition: str, value: str) -> _Held | None:
-        query = f"SELECT place, has_pmid, body FROM articles WHERE {condition} LIMIT 1"
-        row = self._db.execute(query, (value,)).fetchone()
-        return _Held(row[0], bool(row[1]), _decode(row[2])) if row else None
+    def _find(self, condition: str, value: str) -> Held | None:
+        row = self._db.execute(f"{_HELD} {condition} LIMIT 1", (value,)).fetchone()
+        return _held(row) if row else None
 
 
-def _is_another(held: _Held, document: Document, has_pmid: bool) -> bool:
+def _held(row: tuple[int, int, bytes]) -> Held:
+    return Held(row[0], bool(row[1]), _decode(row[2]))
+
+
+def in_words(count: int, bare: int, retracted: int) -> str:
+    parts = [f"{count:,} article{'' if count == 1 else 's'}"]
+    parts += [f"{bare:,} with no abstract"] if bare else []
+    parts += [f"{retracted:,} retracted"] if retracted else []
+    return ", ".join(parts)
+
+
+def _is_another(held: Held, document: Document, has_pmid: bool) -> bool:
     """A row number or a file name, unlike a PMID or a DOI, may stand for two articles."""
     same_doi = document.doi and document.doi.lower() == held.document.doi.lower()
     return not (same_doi or (has_pmid and held.has_pmid)) and _differ(held.document, document)

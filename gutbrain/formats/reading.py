@@ -11,8 +11,8 @@ from gutbrain.document import Document
 from gutbrain.errors import GutbrainError
 from gutbrain.formats import annotations, bioc, detection, pubmed_xml
 from gutbrain.formats.fields import MAX_CHARACTERS, parse_pmid, to_document
-from gutbrain.formats.library import Library
-from gutbrain.formats.source import STDIN, Malformed, Source, opened
+from gutbrain.formats.library import Library, Record
+from gutbrain.formats.source import STDIN, Malformed, opened
 
 log = logging.getLogger(__name__)
 
@@ -36,32 +36,40 @@ def collected(files: Iterable[Path], *, annotated: bool = False) -> Iterator[Lib
     """
     with closing(Library()) as library:
         for path in files:
-            with opened(path) as source:
-                try:
-                    _add(source, library, annotated)
-                except sqlite3.OperationalError as error:
-                    raise Malformed(f"no room for it in the temporary folder: {error}") from error
+            with needing_room(path):
+                for record in records(path, annotated):
+                    library.take(record)
         library.report()
         yield library
 
 
-def _add(source: Source, library: Library, annotated: bool) -> None:
-    root = detection.xml_root(source)
-    if root is None or root == "collection":
-        for fields in bioc.read_xml(source) if root else detection.records(source):
-            has_pmid = bool(parse_pmid(fields.get("pmid")))
-            document = _within_limit(to_document(fields))
-            library.add(document, has_pmid=has_pmid)
-            if annotated and (found := annotations.read(document, fields.get("json"), source)):
-                library.add_annotations(found)
+@contextmanager
+def needing_room(path: Path) -> Iterator[None]:
+    """For a block that adds this input to a library."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise GutbrainError(f"{path}: no room for it in the temporary folder: {error}") from error
+
+
+def records(path: Path, annotated: bool) -> Iterator[Record | pubmed_xml.Deletion]:
+    """One input as it stands, with nothing merged."""
+    with opened(path) as source:
+        root = detection.xml_root(source)
+        if root is None or root == "collection":
+            for fields in bioc.read_xml(source) if root else detection.records(source):
+                has_pmid = bool(parse_pmid(fields.get("pmid")))
+                document = _within_limit(to_document(fields))
+                json = fields.get("json") if annotated else None
+                yield Record(document, has_pmid, annotated=annotations.read(document, json, source))
+                source.end_record()
+            return
+        for found in pubmed_xml.read(source.binary(), source.name):
+            if isinstance(found, Document):
+                yield Record(_within_limit(found), has_pmid=True, revises=True)
+            else:
+                yield found
             source.end_record()
-        return
-    for record in pubmed_xml.read(source.binary(), source.name):
-        if isinstance(record, Document):
-            library.add(_within_limit(record), has_pmid=True, revises=True)
-        else:
-            library.delete(record.pmid)
-        source.end_record()
 
 
 def _within_limit(document: Document) -> Document:

@@ -4,19 +4,21 @@ import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import msgspec
 
 from gutbrain.errors import GutbrainError, UsageError
-from gutbrain.formats.library import Library
+from gutbrain.formats.library import Articles, Library, Record
 from gutbrain.formats.reading import Inputs, collected, input_files
 from gutbrain.graph import store, tables
 from gutbrain.graph.derivation import Derived, Rules
 from gutbrain.graph.filters import check_confidence
-from gutbrain.graph.intake import Intake
+from gutbrain.graph.intake import Intake, annotated, is_bare
 from gutbrain.graph.paper import Paper, stored
 from gutbrain.graph.settings import Settings
 from gutbrain.linking.strict import StrictLinker
@@ -49,6 +51,23 @@ class Summary:
     derived_again: int = 0
 
 
+class Crew:
+    """Does all of a build but its writing, in this process. A cluster has its own."""
+
+    def collected(self, files: Sequence[Path], annotated: bool) -> AbstractContextManager[Articles]:
+        return collected(files, annotated=annotated)
+
+    def derived(
+        self, papers: Iterable[Paper], settings: Settings, rules: Rules, model: Extractor | None
+    ) -> Iterator[Derived]:
+        """In order. The `model`, if there is one, reads them first."""
+        return map(rules.derive, annotated(papers, model) if model else papers)
+
+
+def rules_for(settings: Settings) -> Rules:
+    return Rules(StrictLinker(settings.edition, settings.vocabularies), settings.min_confidence)
+
+
 def build(
     inputs: Inputs,
     path: str | Path,
@@ -59,6 +78,7 @@ def build(
     edition: int | None = None,
     vocabularies: Sequence[str | Path] | None = None,
     progress: Progress = lambda papers, _: papers,
+    crew: Crew | None = None,
 ) -> Summary:
     """Add the articles in files and folders to the store at `path`, which is made if need be.
 
@@ -68,23 +88,34 @@ def build(
     """
     path, files = Path(path), input_files(inputs)
     settings = _settings(path, bool(files), min_confidence, edition, vocabularies)
-    rules = Rules(StrictLinker(settings.edition, settings.vocabularies), settings.min_confidence)
-    with collected(files, annotated=not reannotate) as library, store.writing(path) as database:
+    rules, crew = rules_for(settings), crew or Crew()
+    model = cache(lambda: extractor or load(links=False))
+
+    def write(papers: Iterable[Paper | None], count: int) -> None:
+        for bare, some in groupby(filter(None, progress(papers, count)), is_bare):
+            for batch in _batches(crew.derived(some, settings, rules, model() if bare else None)):
+                with store.transaction(database):
+                    for derived in batch:
+                        tables.put(database, derived, rules)
+
+    articles = crew.collected(files, not reannotate) if files else _stored(path, reannotate)
+    with articles as library, store.writing(path) as database:
         if files:
             log.info("%s", library.summary())
-        elif reannotate:
-            _add_stored(database, library)
         with store.transaction(database):
             settings.save(database)
             deleted = sum(tables.delete(database, pmid) for pmid in library.deleted())
-        intake = Intake(database, cache(lambda: extractor or load(links=False)), reannotate)
-        _write(database, rules, progress(intake.papers(library), len(library)))
-        derived_again = _derive_stale(database, rules, progress)
+        intake = Intake(database, model, reannotate)
+        write(intake.papers(library), len(library))
+        query = "SELECT count(*) FROM papers WHERE rules != ?"
+        if stale := database.execute(query, (rules.fingerprint,)).fetchone()[0]:
+            log.info("Other settings or rules made %s of the papers; redoing them.", f"{stale:,}")
+            write(_stale(database, rules), stale)
         more = True
         while more:
             with store.transaction(database):
                 more = tables.settle(database, rules.linker, _CONCEPTS_PER_COMMIT)
-    return Summary(**intake.counts, deleted=deleted, derived_again=derived_again)
+    return Summary(**intake.counts, deleted=deleted, derived_again=stale)
 
 
 def _settings(
@@ -113,13 +144,6 @@ def _settings(
     return msgspec.structs.replace(settings, **{k: v for k, v in given.items() if v is not None})
 
 
-def _write(database: sqlite3.Connection, rules: Rules, papers: Iterable[Paper | None]) -> None:
-    for batch in _batches(rules.derive(paper) for paper in papers if paper):
-        with store.transaction(database):
-            for derived in batch:
-                tables.put(database, derived, rules)
-
-
 def _batches(stream: Iterable[Derived]) -> Iterator[list[Derived]]:
     """Each is complete before its transaction begins, so that two builds can take turns."""
     batch, due = [], time.monotonic() + _SECONDS
@@ -131,15 +155,29 @@ def _batches(stream: Iterable[Derived]) -> Iterator[list[Derived]]:
     yield batch
 
 
-def _derive_stale(database: sqlite3.Connection, rules: Rules, progress: Progress) -> int:
-    query = "SELECT pmid FROM papers WHERE rules != ?"
-    if stale := [row[0] for row in database.execute(query, (rules.fingerprint,))]:
-        log.info("Other settings or rules made %s of the papers; redoing them.", f"{len(stale):,}")
-        _write(database, rules, progress((stored(database, pmid) for pmid in stale), len(stale)))
-    return len(stale)
+def _stale(database: sqlite3.Connection, rules: Rules) -> Iterator[Paper | None]:
+    """One query for each, as the table changes meanwhile.
+
+    A paper that is stored again moves to the end, where another build may make it stale anew.
+    """
+    place, (last,) = 0, database.execute("SELECT max(place) FROM papers").fetchone()
+    query = (
+        "SELECT place, pmid FROM papers WHERE place > ? AND place <= ? AND rules != ? "
+        "ORDER BY place LIMIT 1"
+    )
+    while row := database.execute(query, (place, last, rules.fingerprint)).fetchone():
+        place = row["place"]
+        yield stored(database, row["pmid"])
 
 
-def _add_stored(database: sqlite3.Connection, library: Library) -> None:
-    for (pmid,) in database.execute("SELECT pmid FROM papers"):
-        if paper := stored(database, pmid):
-            library.add(replace(paper.document, mentions=(), relations=()), has_pmid=paper.has_pmid)
+@contextmanager
+def _stored(path: Path, reannotate: bool) -> Iterator[Library]:
+    """What a build with no inputs reads: nothing, or the store's own articles."""
+    with collected([]) as library:
+        if reannotate:
+            with store.reading(path) as database:
+                pmids = database.execute("SELECT pmid FROM papers")
+                for paper in filter(None, (stored(database, pmid) for (pmid,) in pmids)):
+                    bare = replace(paper.document, mentions=(), relations=())
+                    library.take(Record(bare, paper.has_pmid))
+        yield library

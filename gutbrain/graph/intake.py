@@ -3,16 +3,16 @@
 import logging
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import tee
+from itertools import compress, tee
 
 from gutbrain.document import Document
 from gutbrain.errors import UsageError
 from gutbrain.formats.annotations import with_mentions_from
 from gutbrain.formats.fields import digest
-from gutbrain.formats.library import Library, filled
+from gutbrain.formats.library import Articles, Held, filled
 from gutbrain.graph.paper import Paper, stored, tidied
 from gutbrain.pipeline.extractor import Extractor
 from gutbrain.pipeline.linked import with_links
@@ -33,11 +33,14 @@ class Intake:
         self._reannotate = reannotate
         self._renamed: set[str] = set()
 
-    def papers(self, library: Library) -> Iterator[Paper | None]:
-        """Each article with its annotations, or None if the store already has just that."""
-        waiting = []
-        for id in library.ids():
-            paper, earlier = self._merged(library, id)
+    def papers(self, library: Articles) -> Iterator[Paper | None]:
+        """Each article with its annotations, or None if the store already has just that.
+
+        Those that the model must read come last, and are still bare.
+        """
+        waiting = bytearray(len(library))
+        for number, held in enumerate(library.held()):
+            paper, earlier = self._merged(held)
             if found := library.annotations(paper.document):
                 document = _with_annotations(paper.document, tidied(found.document))
                 paper = Paper(document, paper.has_pmid, found.source, found.model)
@@ -45,13 +48,16 @@ class Intake:
                 document = _with_annotations(paper.document, earlier.document)
                 paper = Paper(document, paper.has_pmid, earlier.source, earlier.model)
             else:
-                waiting.append(id)
+                waiting[number] = True
                 continue
             is_same = paper == earlier
             self.counts["unchanged" if is_same else "imported" if found else "updated"] += 1
             yield None if is_same else paper
-        if waiting:
-            yield from self._annotated(self._merged(library, id)[0] for id in waiting)
+        if count := waiting.count(True):
+            if all(SUBTASKS[subtask].is_entities for subtask in self._model().thresholds):
+                raise UsageError("this model finds only entities, and a graph needs relations")
+            self.counts["annotated"] = count
+            yield from (self._merged(held)[0] for held in compress(library.held(), waiting))
         if self._renamed:
             log.warning(
                 "Records kept under a new id, as another text in the store has theirs: %s (%s)",
@@ -59,9 +65,9 @@ class Intake:
                 ", ".join(sorted(self._renamed)[:5]) + ", ..." * (len(self._renamed) > 5),
             )
 
-    def _merged(self, library: Library, id: str) -> tuple[Paper, Paper | None]:
+    def _merged(self, held: Held) -> tuple[Paper, Paper | None]:
         """The article, still bare, with whatever only its stored copy knows; and that copy."""
-        document, has_pmid = library[id]
+        id, document, has_pmid = held.document.id, held.document, held.has_pmid
         earlier = stored(self._database, id)
         if earlier and not _is_same_article(earlier, document, has_pmid):
             id, has_pmid = f"{id}-{digest(document.title, document.abstract)}", False
@@ -91,16 +97,17 @@ class Intake:
         """The model's fingerprints in `run`, which adds the links that the graph ignores."""
         return [with_links(self._model(), edition, ()).fingerprint for edition in EDITIONS]
 
-    def _annotated(self, bare: Iterator[Paper]) -> Iterator[Paper]:
-        extractor = self._model()
-        if all(SUBTASKS[subtask].is_entities for subtask in extractor.thresholds):
-            raise UsageError("this model finds only entities, and a graph needs relations")
-        model = extractor.fingerprint
-        papers, ahead = tee(bare)
-        for paper, result in zip(papers, extractor(p.document for p in ahead), strict=True):
-            self.counts["annotated"] += 1
-            document = with_mentions_from(result.document, result.thresholds["ner"])
-            yield Paper(tidied(document), paper.has_pmid, f"model {model[:12]}", model)
+
+def is_bare(paper: Paper) -> bool:
+    return not paper.source
+
+
+def annotated(bare: Iterable[Paper], extractor: Extractor) -> Iterator[Paper]:
+    model = extractor.fingerprint
+    papers, ahead = tee(bare)
+    for paper, result in zip(papers, extractor(p.document for p in ahead), strict=True):
+        document = with_mentions_from(result.document, result.thresholds["ner"])
+        yield Paper(tidied(document), paper.has_pmid, f"model {model[:12]}", model)
 
 
 def _with_annotations(document: Document, source: Document) -> Document:

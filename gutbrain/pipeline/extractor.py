@@ -1,6 +1,5 @@
 """The object that `gutbrain.load()` returns."""
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,10 +9,6 @@ from typing import overload
 from gutbrain.document import Document
 from gutbrain.model import Description, Model
 from gutbrain.task.extraction import Extraction
-
-
-def allowed_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

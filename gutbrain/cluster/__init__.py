@@ -1,0 +1,1 @@
+"""`run` and `graph build` on the workers of a Dask scheduler, which share a file system."""
