@@ -4,12 +4,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gutbrain.document import Document
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.model import Model
 from gutbrain.training.learner import Learner
 from gutbrain.training.recipe import Recipe
+
+if TYPE_CHECKING:
+    from gutbrain.relations.network import PairNetwork
+
+#: These relate the entities that another model finds, and can start from a tagger's encoder.
+RELATION_ONLY = ("atlop", "ecrg")
 
 
 @contextmanager
@@ -54,6 +61,14 @@ def open_model(kind: str, runtime: str, folder: Path, device: str) -> Model:
                 from gutbrain.ner.gliner import Gliner
 
                 return Gliner(folder, device)
+            case "atlop" | "ecrg":
+                from gutbrain.relations.classifier import PairModel
+
+                return PairModel(_pair_network(kind), folder, device)
+            case "rebel":
+                from gutbrain.relations.rebel import Rebel
+
+                return Rebel(folder, device)
     raise GutbrainError(f"{folder}: unknown kind of model {kind!r}; upgrade gutbrain")
 
 
@@ -74,4 +89,19 @@ def new_learner(
             from gutbrain.ner.gliner import GlinerLearner
 
             return GlinerLearner(recipe, start)
+        case "atlop" | "ecrg":
+            from gutbrain.relations.classifier import PairLearner
+
+            return PairLearner(_pair_network(recipe.model), recipe, start)
+        case "rebel":
+            from gutbrain.relations.rebel import RebelLearner
+
+            return RebelLearner(recipe, start)
     raise UsageError(f"the recipe names an unknown model, {recipe.model!r}")
+
+
+def _pair_network(kind: str) -> type["PairNetwork"]:
+    from gutbrain.relations.atlop import Atlop
+    from gutbrain.relations.ecrg import Ecrg
+
+    return Atlop if kind == "atlop" else Ecrg

@@ -4,8 +4,10 @@ import logging
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from tqdm import tqdm
 
 from gutbrain.corpus.division import check_unseen, held_out_documents, training_tiers
 from gutbrain.corpus.layout import tier_files
@@ -14,15 +16,26 @@ from gutbrain.document import Document
 from gutbrain.errors import GutbrainError
 from gutbrain.files import replacing
 from gutbrain.model import MANIFEST, Manifest, Model, RelationModel, digest
-from gutbrain.pipeline.kinds import check_device, new_learner, open_model, train_extra
+from gutbrain.pipeline.chain import AcceptedEntities
+from gutbrain.pipeline.kinds import (
+    RELATION_ONLY,
+    check_device,
+    new_learner,
+    open_model,
+    train_extra,
+)
+from gutbrain.pipeline.loading import PACKAGED_FOLDER, load
 from gutbrain.task.subtasks import SUBTASKS
 from gutbrain.task.thresholds import choose_thresholds, measure
 from gutbrain.training.recipe import Recipe
 
+if TYPE_CHECKING:
+    import torch
+
 log = logging.getLogger(__name__)
 
 #: Inside the output folder, until training ends.
-_UNFINISHED = "unfinished"
+UNFINISHED = "unfinished"
 
 
 def train(
@@ -39,7 +52,7 @@ def train(
     with train_extra("training"):
         from accelerate.utils import set_seed
 
-        from gutbrain.training.trainer import fit, plan
+        from gutbrain.training.trainer import plan
     check_device(device)
     parent = _parent(init_from, recipe) if init_from else None
     files = _files(recipe, corpus, extra_tiers or {})
@@ -50,7 +63,7 @@ def train(
         recipe = msgspec.structs.replace(recipe, encoder=parent.recipe["encoder"])
     run = [recipe, list(map(digest, files.values())), held_out_ids, parent and parent.fingerprint]
     signature = msgspec.json.encode(run)
-    _check_output(output, signature)
+    check_output(output, signature)
 
     tiers = training_tiers(files, set(held_out_ids), recipe.last_year)
     log.info("Abstracts: %s.", ", ".join(f"{len(docs)} {tier}" for tier, docs in tiers.items()))
@@ -62,18 +75,21 @@ def train(
     for reason, count in learner.dropped.most_common():
         log.info("Cannot express %d annotations: %s.", count, reason)
 
-    work = output / _UNFINISHED
-    with replacing(work / "run.json") as scratch:
-        scratch.write_bytes(signature)
-    checkpoint = work / "checkpoint.safetensors"
-    seconds = fit(
-        learner.network, learner.encoder, plan(recipe, examples), recipe, checkpoint, device
+    batches = plan(recipe, examples)
+    seconds = fit_resumably(
+        learner.network, learner.encoder, batches, recipe, output, signature, device
     )
     learner.save(output)
 
     model = open_model(recipe.model, "torch", output, device)
-    predicted = list(map(model.annotate, held_out))
-    thresholds = choose_thresholds(_subtasks(model), predicted, held_out)
+    if recipe.model in RELATION_ONLY:
+        given, fixed = _with_found_entities(held_out, init_from, device), {"ner": 0.0}
+    else:
+        given, fixed = held_out, {}
+    predicted = list(map(model.annotate, tqdm(given, "validating", unit="abstract", disable=None)))
+    subtasks = [name for name in _subtasks(model) if name not in fixed]
+    thresholds = choose_thresholds(subtasks, predicted, held_out, fixed)
+    scores = validation_scores(thresholds, predicted, held_out)
     seen = {tier: {document.id for document in tiers[tier]} for tier in tiers}
     for tier, pmids in parent.training_pmids.items() if parent else ():
         seen[tier] = seen.get(tier, set()).union(pmids)
@@ -81,16 +97,34 @@ def train(
         recipe=msgspec.to_builtins(recipe),
         init_from=parent.fingerprint if parent else None,
         training_minutes=round(seconds / 60, 1),
-        thresholds=thresholds,
-        scores=validation_scores(thresholds, predicted, held_out),
+        thresholds={name: thresholds[name] for name in subtasks},
+        scores={name: scores[name] for name in subtasks},
         dropped=dict(learner.dropped),
         files=digests(output),
         validation_pmids=held_out_ids,
         training_pmids={tier: sorted(pmids) for tier, pmids in seen.items()},
     )
     manifest.save(output)
-    shutil.rmtree(work)
+    shutil.rmtree(output / UNFINISHED)
     return manifest
+
+
+def fit_resumably(
+    network: "torch.nn.Module",
+    encoder: "torch.nn.Module",
+    batches: Sequence[Sequence[Any]],
+    recipe: Recipe,
+    output: Path,
+    signature: bytes,
+    device: str,
+) -> float:
+    """The trainer's `fit`, with its checkpoint in `output` beside the run's `signature`."""
+    from gutbrain.training.trainer import fit
+
+    work = output / UNFINISHED
+    with replacing(work / "run.json") as scratch:
+        scratch.write_bytes(signature)
+    return fit(network, encoder, batches, recipe, work / "checkpoint.safetensors", device)
 
 
 def validation_scores(
@@ -102,6 +136,24 @@ def validation_scores(
 def digests(folder: Path) -> dict[str, str]:
     files = (path for path in sorted(folder.iterdir()) if path.is_file())
     return {path.name: digest(path) for path in files if not path.name.startswith(".")}
+
+
+def _with_found_entities(
+    held_out: Sequence[Document], init_from: Path | None, device: str
+) -> Sequence[Document]:
+    """Thresholds should suit entities with mistakes, so these come from a model new to the text."""
+    for folder in filter(None, [init_from, PACKAGED_FOLDER]):
+        manifest = Manifest.load(folder)
+        learned = set().union(*manifest.training_pmids.values())
+        if "ner" in manifest.thresholds and learned.isdisjoint(d.id for d in held_out):
+            log.info("Choosing thresholds with the entities of %s.", folder)
+            finder = AcceptedEntities(load(folder, device=device, links=False))
+            return list(map(finder.annotate, held_out))
+    log.warning(
+        "Choosing thresholds with the true entities, which flatters the scores: the packaged model "
+        "has learned the validation abstracts. Starting --init-from a tagger uses its entities."
+    )
+    return held_out
 
 
 def _subtasks(model: Model) -> list[str]:
@@ -126,18 +178,19 @@ def _files(recipe: Recipe, corpus: Path, extra: Mapping[str, Path]) -> dict[str,
 
 def _parent(folder: Path, recipe: Recipe) -> Manifest:
     manifest = Manifest.load(folder)
-    if manifest.runtime != "torch" or manifest.recipe["model"] != recipe.model:
+    kinds = [recipe.model, "tagger"] if recipe.model in RELATION_ONLY else [recipe.model]
+    if manifest.runtime != "torch" or manifest.recipe["model"] not in kinds:
         found = f"{manifest.runtime} {manifest.recipe['model']}"
         raise GutbrainError(
-            f"{folder}: --init-from needs a torch {recipe.model} model, not {found}"
+            f"{folder}: --init-from needs a torch {' or '.join(kinds)} model, not {found}"
         )
     manifest.verify(folder)
     return manifest
 
 
-def _check_output(output: Path, signature: bytes) -> None:
+def check_output(output: Path, signature: bytes) -> None:
     """Training overwrites nothing but its own unfinished run."""
-    stopped = output / _UNFINISHED / "run.json"
+    stopped = output / UNFINISHED / "run.json"
     if (output / MANIFEST).exists():
         raise GutbrainError(f"{output}: already holds a trained model; remove it or change -o")
     if stopped.exists():
@@ -146,5 +199,5 @@ def _check_output(output: Path, signature: bytes) -> None:
                 f"{output}: holds an unfinished run with other settings or data; "
                 "repeat that command, remove the folder or change -o"
             )
-    elif output.exists() and any(path.name != _UNFINISHED for path in output.iterdir()):
+    elif output.exists() and any(path.name != UNFINISHED for path in output.iterdir()):
         raise GutbrainError(f"{output}: is not empty; change -o")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from gutbrain.document import LOCATIONS, Document, Location
-from gutbrain.text.words import INLINE_TAG, blank_tags, sentence_starts
+from gutbrain.text.words import INLINE_TAG, Words, blank_tags, sentence_starts
 
 #: A location, a start and an exclusive end.
 Stretch = tuple[Location, int, int]
@@ -24,6 +24,14 @@ class Sentences:
         bounds = self._bounds[location]
         first, last = bisect_right(bounds, start) - 1, bisect_right(bounds, end - 1)
         return location, bounds[first], bounds[last]
+
+    def numbered(self, words: Words) -> list[Stretch]:
+        """Each sentence of the document's words, by its number there."""
+        firsts = [i for i, n in enumerate(words.sentences) if not i or n != words.sentences[i - 1]]
+        return [
+            self.around(words.locations[first], words.starts[first], words.ends[past - 1])
+            for first, past in pairwise([*firsts, len(words)])
+        ]
 
     def text(self, stretch: Stretch) -> str:
         location, start, end = stretch

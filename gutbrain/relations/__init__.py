@@ -1,0 +1,1 @@
+"""The papers' relation models: ATLOP, ECRG and REBEL."""
