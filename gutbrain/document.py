@@ -6,6 +6,8 @@ from typing import Literal
 
 Location = Literal["title", "abstract"]
 LOCATIONS: tuple[Location, ...] = ("title", "abstract")
+#: A location, a start and an exclusive end.
+Stretch = tuple[Location, int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Relation:
     predicate: str
     object: Mention
     score: float = 1.0
+    #: The sentences that the model took as evidence, if it names any.
+    evidence: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

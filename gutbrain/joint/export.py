@@ -30,7 +30,7 @@ def export_graphs(source: Path, target: Path) -> None:
     parts = ((network.words, words), (network.spans, spans), (network.pairs, pairs))
     for name, (module, example) in zip(GRAPHS, parts, strict=True):
         quantize_dynamic(
-            _graph(module, example),
+            onnx_graph(module, example),
             target / name,
             op_types_to_quantize=["MatMul", "Gather"],
             per_channel=True,
@@ -45,7 +45,7 @@ def _ones(*shape: int) -> torch.Tensor:
     return torch.ones(shape, dtype=torch.long)
 
 
-def _graph(module: torch.nn.Module, example: dict[str, torch.Tensor]) -> onnx.ModelProto:
+def onnx_graph(module: torch.nn.Module, example: dict[str, torch.Tensor]) -> onnx.ModelProto:
     program = torch.onnx.export(
         module,
         kwargs=example,

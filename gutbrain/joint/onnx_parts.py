@@ -10,11 +10,11 @@ GRAPHS = ("words.onnx", "spans.onnx", "pairs.onnx")
 
 
 def onnx_parts(folder: Path) -> tuple[Part, Part, Part]:
-    words, spans, pairs = (_part(folder / name) for name in GRAPHS)
+    words, spans, pairs = (onnx_part(folder / name) for name in GRAPHS)
     return words, spans, pairs
 
 
-def _part(path: Path) -> Part:
+def onnx_part(path: Path) -> Part:
     options = onnxruntime.SessionOptions()
     # One abstract per core is faster than all cores on one, and adds up in a fixed order.
     options.intra_op_num_threads = 1
