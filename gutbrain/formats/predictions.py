@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _KEYS = list(dict.fromkeys(subtask.key for subtask in SUBTASKS.values()))
 _A_LIST = re.compile(rf'"({"|".join(_KEYS)})"\s*:\s*\[|"subject_label"\s*:'.encode())
+_SOURCES = (*_KEYS, "relations")
 _LINKS_OPTIONAL = ("entities", "relations")
 
 
@@ -73,14 +75,15 @@ class PredictionFile:
         return answers
 
     def _items(self, pmid: str, key: str, subtask: Subtask) -> Iterator[Item]:
+        values, needs_links = itemgetter(*subtask.fields), subtask.needs_links
         for number, item in enumerate(self._list(pmid, key), 1):
-            if _unlinked(item, key, subtask):
+            if needs_links and _unlinked(item, key, subtask):
                 continue
             for rule, found in faults(item, subtask.fields):
                 raise GutbrainError(
                     f"{self.path}: PMID {pmid}, item {number} of {key}: {rule}; {found}"
                 )
-            yield tuple(item[field] for field in subtask.fields)
+            yield values(item)
 
     def _list(self, pmid: str, key: str) -> list[Any]:
         items = self.records[pmid][key]
@@ -157,7 +160,7 @@ def read(path: Path) -> PredictionFile:
 
 def _is_lines(data: bytes) -> bool:
     try:
-        first = decode(data.lstrip().partition(b"\n")[0])
+        first = decode(next((line for line in io.BytesIO(data) if line.strip()), b""))
     except ValueError:
         return False
     return isinstance(first, dict) and "pmid" in first
@@ -176,5 +179,6 @@ def _lines(data: bytes) -> dict[str, Any]:
                 raise ValueError(f"PMID {record['pmid']} occurs twice")
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from error
-        records[str(record["pmid"])] = record
+        # Most of a line of `run` is text and candidates, which no answer needs.
+        records[str(record["pmid"])] = {k: v for k, v in record.items() if k in _SOURCES}
     return records
