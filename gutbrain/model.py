@@ -1,6 +1,7 @@
 """What every model is: a small protocol, and a folder with a manifest."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -85,6 +86,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             details=f"Thresholds chosen on {len(self.validation_pmids)} held-out expert "
             "abstracts of the training set",
         )
+
+    def has_learned(self, documents: Iterable[Document]) -> bool:
+        """Whether it was trained on any of these."""
+        ids = {document.id for document in documents}
+        return not all(map(ids.isdisjoint, self.training_pmids.values()))
 
     def verify(self, folder: Path) -> None:
         """A half-copied model must not run, nor fail with some library's riddle."""

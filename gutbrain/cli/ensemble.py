@@ -12,7 +12,7 @@ from gutbrain.cli.merge import merge
 from gutbrain.cli.options import AsJson, CorpusPath, Device, Validation
 from gutbrain.corpus.layout import corpus_folder
 from gutbrain.errors import UsageError
-from gutbrain.model import MANIFEST
+from gutbrain.model import MANIFEST, Manifest
 
 app = typer.Typer(help="Combine models, or their predictions.", no_args_is_help=True)
 
@@ -22,7 +22,8 @@ def fit(
     models: Annotated[
         list[str] | None,
         typer.Argument(
-            help='Trained folders, or "packaged".', show_default="packaged, and all in runs/"
+            help='Trained folders, or "packaged".',
+            show_default="packaged, and the entity models in runs/",
         ),
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The ensemble file.")] = Path(
@@ -38,8 +39,11 @@ def fit(
     from gutbrain.formats import read_pmids
     from gutbrain.pipeline.fit import fit_ensemble
 
-    trained = [str(path.parent) for path in sorted(Path("runs").glob(f"*/{MANIFEST}"))]
-    members = models or ["packaged", *trained]
+    trained = (path.parent for path in sorted(Path("runs").glob(f"*/{MANIFEST}")))
+    members = models or [
+        "packaged",
+        *(str(folder) for folder in trained if "ner" in Manifest.load(folder).thresholds),
+    ]
     if len(set(members)) < 2:
         raise UsageError("an ensemble needs two or more models: name them, or train some in runs/")
     table = fit_ensemble(

@@ -13,6 +13,7 @@ from gutbrain.ensemble.fit import Trial, entities, everywhere, f1, fit_routes
 from gutbrain.ensemble.routing import PACKAGED, Member, Route, Routing
 from gutbrain.errors import UsageError
 from gutbrain.model import Manifest, RelationModel
+from gutbrain.pipeline.chain import check_finds_entities
 from gutbrain.pipeline.loading import load, model_folder
 from gutbrain.schema import LABELS
 from gutbrain.task.thresholds import choose_thresholds
@@ -44,6 +45,8 @@ def fit_ensemble(
     members = {}
     for model, name in names.items():
         manifest = Manifest.load(model_folder(model, Path()))
+        if model in models:
+            check_finds_entities(manifest.thresholds, model)
         check_unseen(model, manifest.training_pmids, gold)
         members[name] = _member(model, manifest, output)
     extractors = {name: load(model, device=device, links=False) for model, name in names.items()}

@@ -144,8 +144,7 @@ def _with_found_entities(
     """Thresholds should suit entities with mistakes, so these come from a model new to the text."""
     for folder in filter(None, [init_from, PACKAGED_FOLDER]):
         manifest = Manifest.load(folder)
-        learned = set().union(*manifest.training_pmids.values())
-        if "ner" in manifest.thresholds and learned.isdisjoint(d.id for d in held_out):
+        if "ner" in manifest.thresholds and not manifest.has_learned(held_out):
             log.info("Choosing thresholds with the entities of %s.", folder)
             finder = AcceptedEntities(load(folder, device=device, links=False))
             return list(map(finder.annotate, held_out))

@@ -91,5 +91,10 @@ def _expose_last_attention(encoder: Any) -> None:
     if layers and hasattr(layers[-1], "config"):
         layers[-1].config = copy(layers[-1].config)
         layers[-1].config._attn_implementation = "eager"
+        for layer in layers[:-1]:  # Asked for weights, these would warn that they have none.
+            layer.register_forward_pre_hook(
+                lambda _, args, named: (args, named | {"output_attentions": False}),
+                with_kwargs=True,
+            )
     else:
         encoder.set_attn_implementation("eager")

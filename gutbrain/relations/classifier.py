@@ -11,16 +11,13 @@ from torch import Tensor, nn
 
 from gutbrain.document import Document, Mention, Relation
 from gutbrain.relations.excerpts import Excerpt
-from gutbrain.relations.mentions import Placed, closest, teachable
+from gutbrain.relations.mentions import LEAST_SCORE, Placed, closest, teachable
 from gutbrain.relations.network import HEAD, SETTINGS, PairNetwork
 from gutbrain.schema import PREDICATES
 from gutbrain.text.sentences import Sentences
 from gutbrain.text.words import Words
 from gutbrain.training.encoders import load_encoder
 from gutbrain.training.recipe import Recipe
-
-# Far under any useful threshold. Below it a relation is not kept at all.
-_LEAST_SCORE = 0.02
 
 
 class PairModel:
@@ -50,13 +47,13 @@ class PairModel:
         with torch.inference_mode():
             chances = self._network.log_odds(excerpt).sigmoid().cpu() * torch.tensor(excerpt.legal)
         evidence = self._network.evidence(excerpt)
-        for row, column in (chances >= _LEAST_SCORE).nonzero().tolist():
+        for row, column in (chances >= LEAST_SCORE).nonzero().tolist():
             ends = (_cited(excerpt.mentions_of(e), evidence[row]) for e in excerpt.pairs[row])
             if pair := closest(*ends):
                 subject, object_ = (placed.mention for placed in pair)
                 # The network has learned the chance given that both mentions are right.
                 score = round(float(chances[row, column]) * subject.score * object_.score, 4)
-                if score >= _LEAST_SCORE:
+                if score >= LEAST_SCORE:
                     yield Relation(subject, PREDICATES[column], object_, score), evidence[row]
 
 

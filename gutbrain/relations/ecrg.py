@@ -57,7 +57,7 @@ def evidence_graph(excerpt: Excerpt, evidence: Sequence[Sequence[int]]) -> Evide
 
 
 class GraphConvolution(nn.Module):
-    """Eq. 2: a weight for each kind of edge, on the mean of those neighbours, and one for itself."""
+    """Eq. 2: a weight for the mean neighbour by each kind of edge, and one for the node."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

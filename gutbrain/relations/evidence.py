@@ -17,7 +17,7 @@ class EvidenceRules:
     """Pi et al., PeerJ Computer Science 2024, "Evidence extraction"."""
 
     def __init__(self, entities: Sequence[Collection[int]], first: int = 0) -> None:
-        """Each entity is the numbers of the sentences that mention it. The text starts at `first`."""
+        """An entity is the numbers of the sentences that mention it, counted from `first`."""
         self._entities = [set(sentences) for sentences in entities]
         #: For each sentence, those that share an entity with it.
         self._bridged: dict[int, set[int]] = defaultdict(set)

@@ -9,6 +9,9 @@ from gutbrain.document import Document, Mention, Relation
 from gutbrain.schema import TRIPLES
 from gutbrain.text.words import Words
 
+#: Far under any useful threshold. Below it a relation is not kept at all.
+LEAST_SCORE = 0.02
+
 
 class Placed(NamedTuple):
     """A mention, its first word, the word past its last, and its sentence."""

@@ -4,11 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
 
-from gutbrain.document import LOCATIONS, Document, Location
+from gutbrain.document import LOCATIONS, Document, Location, Stretch
 from gutbrain.text.words import INLINE_TAG, Words, blank_tags, sentence_starts
-
-#: A location, a start and an exclusive end.
-Stretch = tuple[Location, int, int]
 
 # Longer text with no full stop counts as several sentences, or each relation would quote it all.
 _LONGEST = 2_000

@@ -47,13 +47,13 @@ def trained(quick, tiny_corpus, tmp_path_factory):
     """A trained folder that has been moved, and whose encoder's folder is gone."""
 
     @cache
-    def model(name, *assignments, family="wordpiece"):
+    def model(name, *assignments, family="wordpiece", init_from=None):
         epochs = 120 if name == "gliner" else 80
         home = tmp_path_factory.mktemp(name)
         recipe = quick(name, *assignments, family=family, epochs=epochs)
         copy = shutil.copytree(recipe.encoder, home / "encoder")
         recipe = msgspec.structs.replace(recipe, encoder=str(copy))
-        train(recipe, tiny_corpus, home / "first", validation=VALIDATION)
+        train(recipe, tiny_corpus, home / "first", validation=VALIDATION, init_from=init_from)
         shutil.rmtree(copy)
         return (home / "first").rename(home / name)
 

@@ -180,7 +180,8 @@ def test_a_wrong_setting_is_named(assignment, cause):
 def test_help_lists_every_recipe_and_each_is_valid(cli):
     listed = "".join(cli("train", "--help").stdout.split())
     assert ",".join(PACKAGED) in listed
-    assert {load_recipe(name).model for name in PACKAGED} == {"joint", "tagger", "gliner"}
+    kinds = {"joint", "tagger", "gliner", "atlop", "ecrg", "rebel", "clear", "hcre"}
+    assert {load_recipe(name).model for name in PACKAGED} == kinds
 
 
 def test_the_validation_split_is_expert_training_data():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gutbrain.document import Document, Relation
 from gutbrain.formats.organisers import write_annotated
-from gutbrain.schema import LABELS
+from gutbrain.schema import LABELS, PREDICATES
 
 TAXA = ["Akkermansia muciniphila", "Blautia", "Prevotella copri", "Roseburia"]
 DISORDERS = ["anxiety", "major depression", "autism", "chronic pain"]
@@ -84,11 +84,17 @@ def write_tier(corpus, tier, documents):
 
 
 def write_encoder(folder, family, spread=0.02):
-    """`wordpiece` is a BERT, `bpe` a RoBERTa, and `sentencepiece` a DeBERTa."""
+    """`wordpiece` is a BERT, `bpe` a RoBERTa, and `sentencepiece` a DeBERTa.
+
+    `t5` and `bart` are generators.
+    """
     import torch
     import transformers as hf
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+    torch.manual_seed(0)
+    if family in ("t5", "bart"):
+        return _write_generator(folder, family)
     texts = [f"{d.title} {d.abstract}" for d in abstracts()] + [
         *LABELS,
         "disease, disorder or finding",
@@ -121,7 +127,6 @@ def write_encoder(folder, family, spread=0.02):
     )
     roles = {f"{token[1:-1].lower()}_token": token for token in special}
     hf.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **roles).save_pretrained(folder)
-    torch.manual_seed(0)
     config = kind(
         vocab_size=tokenizer.get_vocab_size(),
         hidden_size=32,
@@ -135,5 +140,41 @@ def write_encoder(folder, family, spread=0.02):
     network = hf.AutoModel.from_config(config)
     # Positions that training never reaches would otherwise add noise to the end of a long text.
     network.embeddings.position_embeddings.weight.data[50:] = 0
+    network.save_pretrained(folder)
+    return folder
+
+
+def _write_generator(folder, family):
+    """As with the real ones, T5 has sentinels and no Greek letters, and BART forbids repeats."""
+    import transformers as hf
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+    texts = [*(f"{d.title} {d.abstract}" for d in abstracts()), *LABELS, *PREDICATES, "%"]
+    words = sorted({w for text in texts for w in re.findall(r"\w+|\S", text) if w.isascii()})
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", *words, *(f"▁{word}" for word in words)]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+    )
+    tokenizer.decoder = decoders.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "$A </s>" if family == "t5" else "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    if family == "t5":
+        tokenizer.add_special_tokens([f"<extra_id_{number}>" for number in range(3)])
+    roles = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    hf.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **roles).save_pretrained(folder)
+    shared = {"vocab_size": tokenizer.get_vocab_size(), "d_model": 48, "pad_token_id": 1}
+    if family == "t5":
+        sizes = {"d_kv": 12, "d_ff": 64, "num_layers": 1, "num_heads": 4}
+        config = hf.T5Config(
+            **shared, **sizes, eos_token_id=2, decoder_start_token_id=1, dropout_rate=0.0
+        )
+    else:
+        sizes = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+        both = {f"{side}_{k}": v for side in ("encoder", "decoder") for k, v in sizes.items()}
+        config = hf.BartConfig(**shared, **both, dropout=0.0, init_std=0.1)
+    network = hf.AutoModelForSeq2SeqLM.from_config(config)
+    network.generation_config.no_repeat_ngram_size = 2
     network.save_pretrained(folder)
     return folder
