@@ -50,7 +50,11 @@ def run(
     ] = "all",
     model: ModelPath = None,
     entities: Annotated[
-        Path | None, typer.Option(help="Relate and link this file's entities, not the model's.")
+        Path | None,
+        typer.Option(
+            help="Relate and link the entities of this trained folder, ensemble file or "
+            "predictions file, not the model's own."
+        ),
     ] = None,
     edition: Annotated[Edition, typer.Option(help="Whose concept inventory to link to.")] = "2025",
     vocabularies: Vocabularies = None,

@@ -28,7 +28,8 @@ def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
     if not output.is_file():
         return
     for path in inputs:
-        with suppress(io.UnsupportedOperation):  # Standard input may have no descriptor.
+        # Standard input may have no descriptor, and a model may be named by a word.
+        with suppress(io.UnsupportedOperation, FileNotFoundError):
             read = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
             if os.path.samestat(read, output.stat()):
                 raise UsageError(f"{output} is also an input; choose another -o")

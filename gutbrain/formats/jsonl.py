@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 import msgspec
 
-from gutbrain.document import Document
+from gutbrain.document import Document, Relation
 from gutbrain.errors import GutbrainError
 from gutbrain.files import replacing
 from gutbrain.formats.answers import answer, answered, link_record, scored_records, without_nulls
@@ -72,7 +72,8 @@ def _record(result: Extraction, subtask: str) -> dict[str, Any]:
         accepted = answer(result, subtask)
         record["entities"] = _entities(accepted)
         record["relations"] = [
-            without_nulls(relation_record(r)) | {"score": r.score} for r in accepted.relations
+            without_nulls(relation_record(r)) | {"score": r.score} | _evidence(document, r)
+            for r in accepted.relations
         ]
     places = {mention: place for place, mention in enumerate(document.mentions)}
     relations = [
@@ -95,6 +96,11 @@ def _entities(document: Document) -> list[dict[str, Any]]:
         without_nulls(mention_record(m)) | {"score": m.score} | link_record(m)
         for m in document.mentions
     ]
+
+
+def _evidence(document: Document, relation: Relation) -> dict[str, Any]:
+    sentences = [document.text(at)[start:end].strip() for at, start, end in relation.evidence]
+    return {"evidence": sentences} if sentences else {}
 
 
 def resume(

@@ -200,6 +200,20 @@ def test_a_failure_on_a_worker_is_one_line(dask, tmp_path, task, message):
         list(cluster.map([("the shard", task)]))
 
 
+def test_a_task_that_kills_its_workers_is_named(dask, tmp_path):
+    def allow(count, dask_scheduler):
+        dask_scheduler.allowed_failures = count
+
+    dask.client.run_on_scheduler(allow, 0)
+    with (
+        connection.connected(dask.address, tmp_path) as cluster,
+        pytest.raises(GutbrainError, match=r"^the shard: one worker after another died"),
+    ):
+        list(cluster.map([("the shard", partial(os._exit, 1))]))
+    dask.client.run_on_scheduler(allow, 3)
+    wait_until(lambda: any(worker.poll() for worker in dask.workers))
+
+
 def test_another_release_on_a_worker(call, dask, pubmed, tmp_path, monkeypatch):
     monkeypatch.setattr(connection, "release", lambda: "0.0.0")
     with pytest.raises(GutbrainError, match=r"has gutbrain .*, not 0\.0\.0"):

@@ -149,3 +149,12 @@ def test_the_terminal_gets_no_control_characters():
     shown = written(terminal, results=[Extraction(hostile, THRESHOLDS), RESULTS[1]])
     assert "\x1b" not in shown and "[bold]7 RETRACTED" in shown
     assert "major depression" in shown and "No relations found" in shown
+
+
+def test_json_lines_quote_a_relations_evidence():
+    relations = (replace(RELATIONS[0], evidence=(("abstract", 0, 6),)), RELATIONS[1])
+    document = replace(ARTICLE, mentions=(BLAUTIA, DEPRESSION, MICE), relations=relations)
+    stream = io.StringIO()
+    jsonl.write_results([Extraction(document, {"ner": 0, "tm-re": 0})], "all", stream)
+    found = json.loads(stream.getvalue())["relations"]
+    assert [relation.get("evidence") for relation in found] == [["Doubt"], None]
