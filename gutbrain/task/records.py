@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from gutbrain.document import LOCATIONS
 from gutbrain.schema import LABELS, PREDICATES
 from gutbrain.task.scoring import Answers
@@ -46,7 +48,8 @@ def encode(answers: Mapping[str, Answers]) -> str:
         subtask = SUBTASKS[name]
         for pmid, items in by_pmid.items():
             records.setdefault(pmid, {})[subtask.key] = [subtask.record(item) for item in items]
-    return json.dumps(records, indent=1) + "\n"
+    # With `indent`, json.dumps would use its Python encoder, which is slow and keeps every token.
+    return msgspec.json.format(json.dumps(records), indent=1) + "\n"
 
 
 def faults(item: Any, fields: Sequence[str]) -> Iterator[tuple[str, str]]:

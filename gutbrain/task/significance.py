@@ -47,10 +47,10 @@ def compare(first: Scores, second: Scores, seed: int = 0) -> Comparison:
     moved = np.concatenate([swaps @ (theirs - ours) for swaps in _draws(2, len(ours), seed)])
     gaps = _f1(ours.sum(0) + moved) - _f1(theirs.sum(0) - moved)
     as_large = np.count_nonzero(abs(gaps) >= abs(observed) - 1e-12)
+    both = _bootstrap(np.hstack([ours, theirs]), seed)  # The same abstracts, which is the pairing.
     return Comparison(
         float(observed),
-        # One seed draws the same abstracts for both, which is the pairing.
-        _central(_f1(_bootstrap(ours, seed)) - _f1(_bootstrap(theirs, seed))),
+        _central(_f1(both[:, :3]) - _f1(both[:, 3:])),
         float((as_large + 1) / (RESAMPLES + 1)),
     )
 
@@ -61,7 +61,9 @@ def _tallies(scores: Scores) -> _Tallies:
 
 def _bootstrap(tallies: _Tallies, seed: int) -> _Tallies:
     size = len(tallies)
-    return np.concatenate([tallies[rows].sum(1) for rows in _draws(size, size, seed)])
+    columns = np.ascontiguousarray(tallies.T)  # Several times as fast as gathering whole rows.
+    blocks = ([c.take(rows).sum(1) for c in columns] for rows in _draws(size, size, seed))
+    return np.hstack([*blocks]).T
 
 
 def _draws(below: int, size: int, seed: int) -> Iterator[NDArray[np.int64]]:

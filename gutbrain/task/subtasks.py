@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -30,8 +31,11 @@ class Subtask:
 
     def class_of(self, item: Item) -> Item:
         """The labels, and any predicate, by which macro figures group an item."""
-        pairs = zip(self.fields, item, strict=True)
-        return tuple(value for field, value in pairs if field.endswith(("label", "predicate")))
+        return tuple([item[column] for column in self._class_columns])
+
+    @cached_property
+    def _class_columns(self) -> list[int]:
+        return [n for n, field in enumerate(self.fields) if field.endswith(("label", "predicate"))]
 
     def record(self, item: Item) -> dict[str, Any]:
         return dict(zip(self.fields, item, strict=True))
