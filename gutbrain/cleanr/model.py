@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from gutbrain.cleanr import prompts
@@ -52,8 +52,7 @@ class Cleanr:
 
     def annotate(self, document: Document) -> Document:
         mentions, invented = [], []
-        for passage in passages(document, self._length):
-            question = prompts.entity_question(passage)
+        for passage, question in self._questions(document, prompts.entity_question):
             rows = self._ask(question, prompts.entity_example, passage, document)
             # A string that is given two labels keeps the first.
             for quoted, label in {row[0]: row[1] for row in reversed(rows)}.items():
@@ -65,25 +64,37 @@ class Cleanr:
 
     def relate(self, document: Document) -> Document:
         relations: list[Relation] = []
-        for passage in passages(document, self._length):
-            names = passage.named(document.mentions)
-            question = prompts.relation_question(passage, names)
+        for passage, question in self._questions(document, prompts.relation_question):
             rows = self._ask(question, prompts.relation_example, passage, document)
             if len(rows) == prompts.MOST_RELATIONS:
                 log.warning("%s: a reply reached the limit of %d relations", document.id, len(rows))
-            relations += _nearest_pairs(rows, names)
+            relations += _nearest_pairs(rows, passage.named(document.mentions))
         return replace(document, relations=tuple(dict.fromkeys(relations)))
+
+    def _questions(
+        self, document: Document, pose: Callable[[Passage, Document], Question | None]
+    ) -> Iterator[tuple[Passage, Question]]:
+        """One for each passage that has anything to ask about, or for its parts if too long."""
+
+        def fitting(passage: Passage) -> Iterator[tuple[Passage, Question]]:
+            if not (question := pose(passage, document)):
+                return
+            parts = [] if self._llm.fits(question) else [*passage.split(len(passage.text) // 2 + 1)]
+            if len(parts) < 2:
+                yield passage, question
+            else:
+                yield from chain.from_iterable(map(fitting, parts))
+
+        return chain.from_iterable(map(fitting, passages(document, self._length)))
 
     def _ask(
         self,
-        question: Question | None,
+        question: Question,
         as_example: Callable[[Passage, Document], prompts.Example | None],
         passage: Passage,
         document: Document,
     ) -> Rows:
         """Ask with the best examples that fit whole."""
-        if question is None:
-            return ()
         for neighbour in self._examples.nearest(passage, document.id, _SPARE * self._most):
             if len(question.examples) < self._most and (example := as_example(*neighbour)):
                 longer = replace(question, examples=(*question.examples, example))

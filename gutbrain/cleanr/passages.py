@@ -1,12 +1,12 @@
 """A stretch of an abstract as an LLM reads it, and the way from a quoted string back to offsets."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from gutbrain.document import Document, Mention
 from gutbrain.text.windows import windows
-from gutbrain.text.words import Words, blank_tags, runs
+from gutbrain.text.words import INLINE_TAG, Words, runs
 
 #: The most words, counting symbols, in a span that a local model can choose.
 _WIDEST = 10
@@ -43,22 +43,33 @@ class Passage:
 
         Letter case is ignored, except in an abbreviation, so that `AS` does not find `as`.
         """
-        plain = blank_tags(quoted)
-        wanted = [_folded(plain[start:end]) for start, end in runs(plain)]
-        return [
-            self._words.mention(first, past, label)
-            for first in (self._places.get(wanted[0], ()) if wanted else ())
-            if (past := first + len(wanted)) <= self._seen.stop
-            and list(map(_folded, self._words.texts[first:past])) == wanted
-            and self._is_whole(first, past)
-        ]
+        plain = INLINE_TAG.sub("", quoted)
+        words = (re.escape(plain[start:end]) for start, end in runs(plain))
+        pattern = r"\s*".join(word if word.isupper() else f"(?i:{word})" for word in words)
+        starts, ends = self._edges
+        spans = (
+            (starts[match.start(1)], ends[match.end(1)])
+            for match in re.finditer(f"(?=({pattern}))", self.text)
+            if match[1] and match.start(1) in starts and match.end(1) in ends
+        )
+        return [self._words.mention(*span, label) for span in spans if self._is_whole(*span)]
+
+    def split(self, characters: int) -> Iterator["Passage"]:
+        """Pieces of at most this length, cut at sentence ends."""
+        words, first = self._words, self._seen.start
+        costs = [len(words.texts[i]) + (not words.glued[i]) for i in self._seen]
+        for seen, _ in windows(words.sentences[first : self._seen.stop], costs, characters):
+            yield Passage(words, range(first + seen.start, first + seen.stop))
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
+    def _edges(self) -> tuple[dict[int, int], dict[int, int]]:
+        """By offset in `text`, the word that starts there, and the one after that which ends."""
+        starts, ends, reached = {}, {}, 0
         for word in self._seen:
-            places[_folded(self._words.texts[word])].append(word)
-        return places
+            start = reached + (self.text[reached] == " ")
+            reached = start + len(self._words.texts[word])
+            starts[start], ends[reached] = word, word + 1
+        return starts, ends
 
     def _is_whole(self, first: int, past: int) -> bool:
         """The guidelines count a hyphenated string as one word: `IBS-D` holds no `IBS`."""
@@ -79,12 +90,5 @@ class Passage:
 
 
 def passages(document: Document, characters: int) -> Iterator[Passage]:
-    """The title and abstract, cut at sentence ends into pieces of at most this length."""
     words = Words(document)
-    costs = [len(word) + (not glued) for word, glued in zip(words.texts, words.glued, strict=True)]
-    for window in windows(words.sentences, costs, characters):
-        yield Passage(words, window.seen)
-
-
-def _folded(word: str) -> str:
-    return word if len(word) > 1 and word.isupper() else word.lower()
+    return Passage(words, range(len(words))).split(characters)

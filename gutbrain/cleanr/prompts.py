@@ -10,7 +10,7 @@ from gutbrain.schema import LABELS, TRIPLES
 
 Example = tuple[str, Rows]
 
-#: Experts mark fewer in any abstract, and the models that do not are in a loop.
+#: In one reply. An abstract that is annotated with more is not trusted as an example.
 MOST_RELATIONS = 100
 
 _ENTITIES = (
@@ -20,7 +20,7 @@ _ENTITIES = (
 _RELATIONS = "List the relations that the text states between its entities."
 
 
-def entity_question(passage: Passage) -> Question | None:
+def entity_question(passage: Passage, _: Document) -> Question | None:
     if not (spans := passage.candidates()):
         return None
     shape = Slot(spans, loose=True), Slot(LABELS)
@@ -33,24 +33,26 @@ def entity_example(passage: Passage, document: Document) -> Example | None:
     return (f"Text: {passage.text}", rows) if rows else None
 
 
-def relation_question(passage: Passage, names: Mapping[Mention, str]) -> Question | None:
+def relation_question(passage: Passage, document: Document) -> Question | None:
     """Only what the domain-range table allows among these mentions can be answered."""
-    by_label = defaultdict(list)
+    names, by_label = passage.named(document.mentions), defaultdict(list)
     for name, label in _entity_rows(names):
         by_label[label].append(name)
     objects = defaultdict(list)
     for subject, predicate, object_ in sorted(TRIPLES):
         ends = {*by_label[subject], *by_label[object_]}
         if by_label[subject] and by_label[object_] and len(ends) > 1:
-            objects[subject, predicate] += by_label[object_]
+            objects[subject, predicate].append(object_)
     if not objects:
         return None
-    shapes = tuple(
-        (Slot(tuple(by_label[subject])), Slot((predicate,)), Slot(tuple(dict.fromkeys(ends))))
-        for (subject, predicate), ends in objects.items()
-    )
-    form = Form(("subject", "predicate", "object"), shapes, 0, MOST_RELATIONS)
-    return Question(_with_entities(passage, names), form, _RELATIONS)
+    shapes, allowed = [], []
+    for (subject, predicate), labels in objects.items():
+        targets = dict.fromkeys(name for label in labels for name in by_label[label])
+        shapes.append((Slot(tuple(by_label[subject])), Slot((predicate,)), Slot(tuple(targets))))
+        allowed.append(f'{subject} "{predicate}" {" or ".join(labels)}')
+    form = Form(("subject", "predicate", "object"), tuple(shapes), 0, MOST_RELATIONS)
+    text = f"{_with_entities(passage, names)}\nPossible: {', '.join(allowed)}"
+    return Question(text, form, _RELATIONS)
 
 
 def relation_example(passage: Passage, document: Document) -> Example | None:

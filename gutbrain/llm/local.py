@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from gutbrain.errors import GutbrainError
 from gutbrain.llm.decoding import Step, Vocabulary, Writer, spell
@@ -18,10 +19,13 @@ from gutbrain.model import combined, digest
 
 
 class Local:
-    def __init__(self, name: str, context: int | None = None, device: str = "cpu") -> None:
+    def __init__(
+        self, name: str, context: int | None = None, device: str = "cpu", dtype: str | None = None
+    ) -> None:
         self._name, self._device = name, device
         if device == "cuda" and not torch.cuda.is_available():
             raise GutbrainError("--device cuda: torch finds no CUDA device on this machine")
+        self._dtype = dtype or _fastest_dtype(device)
         with self._loading():
             self.config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -46,8 +50,9 @@ class Local:
     def identity(self) -> str:
         """A folder that is trained again, or a new revision on the hub, is another model."""
         if not Path(self._name).is_dir():
-            return combined(self._name, self.config._commit_hash)
-        return combined([digest(p) for p in sorted(Path(self._name).iterdir()) if p.is_file()])
+            return combined(self._name, self.config._commit_hash, self._dtype)
+        files = sorted(path for path in Path(self._name).iterdir() if path.is_file())
+        return combined(list(map(digest, files)), self._dtype)
 
     @cached_property
     def network(self) -> Any:
@@ -58,7 +63,7 @@ class Local:
         with self._loading():
             network = kind.from_pretrained(
                 self._name,
-                dtype="auto" if self._device == "cuda" else "float32",
+                dtype=self._dtype,
                 use_safetensors=True,
                 trust_remote_code=False,
             )
@@ -119,6 +124,13 @@ class Local:
     def _loading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise GutbrainError(f"cannot load the LLM {self._name} ({cause})") from error
+
+
+def _fastest_dtype(device: str) -> str:
+    """On a GPU, the checkpoint's own. A CPU with bfloat16 is several times as fast in it."""
+    if device == "cuda":
+        return "auto"
+    return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"

@@ -60,6 +60,8 @@ class Form:
 
 @dataclass(frozen=True)
 class Question:
+    """Its words should name the options: the form constrains the reply, but is not shown."""
+
     text: str
     form: Form
     #: Said once, before the examples.

@@ -1,6 +1,5 @@
 """A model behind an OpenAI-compatible URL."""
 
-import json
 import logging
 import os
 import time
@@ -28,7 +27,8 @@ FIRST_PAUSE, LONGEST_PAUSE = 1.0, 120.0
 MOST_REPLY_BYTES = 32 * 2**20
 # The server's tokenizer is unknown. English has about four bytes a token, and JSON about three.
 _BYTES_PER_TOKEN = 3
-_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+# The client reads the last of these back, to know that the body is to be streamed.
+_HEADERS = "host accept content-type content-length user-agent x-stainless-raw-response".split()
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -186,12 +186,10 @@ class Server:
 
 
 def _turns(question: Question) -> list[dict[str, str]]:
-    """The prompt states the schema too, since a server need not enforce it, nor show it."""
-    turns = question.turns(partial(json_replies.spell, question.form))
-    schema = json.dumps(
-        json_replies.schema(question.form), ensure_ascii=False, separators=(",", ":")
-    )
-    turns[-1]["content"] += f"\n\nReply with nothing but JSON of this schema: {schema}"
+    """The prompt shows the layout too, since a server need not enforce the schema."""
+    spell = partial(json_replies.spell, question.form)
+    turns, layout = question.turns(spell), spell((("...",) * len(question.form.fields),))
+    turns[0]["content"] = f"Reply only with JSON like {layout}.\n\n{turns[0]['content']}"
     return turns
 
 

@@ -1,0 +1,1 @@
+"""HCRE (Ma et al., 2026): an LLM walks down a tree of relations, and checks each step."""
