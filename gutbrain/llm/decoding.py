@@ -68,7 +68,9 @@ class Writer:
         for endings in [[_FIELD]] * (len(form.fields) - 1) + [last]:
             slots, space = form.next_slots(row), " " if done or row else ""
             free = "" if all(slot.options for slot in slots) else self._free_text(endings)
-            values = dict.fromkeys(option for slot in slots for option in slot.options)
+            options = [option for slot in slots for option in slot.options]
+            # A small model would often relate a thing to itself.
+            values = [option for option in options if option not in row] or options
             ways = {
                 (value, ending): ending if free else space + value + ending
                 for value in ([free] if free else values)

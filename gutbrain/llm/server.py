@@ -75,7 +75,11 @@ class Server:
         self.identity = combined(self._url, settings.name)
         self.room = context * 3 // 4
         #: Parameters that we can do without, if the server refuses them.
-        self._wishes = {"temperature": 0, "logprobs": True, "max_tokens": context - self.room}
+        self._wishes: dict[str, Any] = {
+            "temperature": 0,
+            "logprobs": True,
+            "max_tokens": context - self.room,
+        }
         self._client = openai.OpenAI(
             base_url=self._url,
             api_key="none",
