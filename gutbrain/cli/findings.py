@@ -41,6 +41,9 @@ def findings(
     no_reviews: Annotated[
         bool, typer.Option("--no-reviews", help="Leave out what restates others' results.")
     ] = False,
+    verdict: Annotated[
+        str | None, typer.Option(help="Only the accepted, or only the rejected.")
+    ] = None,
     counts: Annotated[
         bool | None,
         typer.Option(
@@ -91,6 +94,7 @@ def findings(
         site=site,
         kind=kind,
         reviews=not no_reviews,
+        verdict=verdict,
     )
     rows = read_findings(store, chosen)
     check_output(output, [store])
@@ -132,7 +136,7 @@ def _write(
 
     with writing(output) as stream:
         if format_ == "csv":
-            findings_exports.write_csv(rows, columns, stream)
+            stream.writelines(exports.csv_chunks(rows, columns))
         elif format_ == "gmt":
             findings_exports.write_gmt(rows, stream)
         else:

@@ -43,6 +43,12 @@ def _options(
     ] = None,
     pmid: Annotated[str | None, _text("ID", "One paper.")] = None,
     claim: Annotated[str | None, _text("ID", "One claim.")] = None,
+    stance: Annotated[
+        str | None, _text("S", "for, against, disputed, uncertain or retracted.")
+    ] = None,
+    verdict: Annotated[
+        str | None, _text("V", "Only the accepted evidence, or only the rejected.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(min=0, help="Only the first rows.")] = None,
 ) -> None:
     """Only the signature counts. The names are the fields of `gutbrain.graph.Filter`."""

@@ -1,5 +1,6 @@
 """Claims and evidence, for a person to read."""
 
+import shlex
 from collections.abc import Sequence
 from typing import TextIO
 
@@ -34,6 +35,16 @@ def write(rows: Sequence[Row], kind: Kind, stream: TextIO) -> None:
             for row in rows:
                 _evidence(console, row)
     stream.write(capture.get())
+
+
+def write_verdicts(rows: Sequence[Row], stream: TextIO) -> None:
+    for row in rows:
+        note = "" if row["applies"] else "; not in the store now"
+        heading = f"{row['verdict']}: {row['statement']} ({row['given'][:10]}{note})"
+        lines = heading, f"{row['pmid']} {shlex.quote(row['piece'])}", row["sentence"]
+        stream.write("\n    ".join(map(plain, lines)) + "\n\n")
+    if not rows:
+        stream.write("There are no verdicts.\n")
 
 
 def _claims(rows: Sequence[Row]) -> Table:

@@ -12,6 +12,7 @@ from gutbrain.schema import LABELS
 from gutbrain.task.extraction import Extraction
 from gutbrain.text.words import INLINE_TAG
 
+_SYNONYMS = {"em": "i", "b": "strong"}
 _HUES = "".join(
     f".l{n}{{--hue:{n * 5 % len(LABELS) * 360 // len(LABELS)}}}" for n in range(len(LABELS))
 )
@@ -36,9 +37,7 @@ mark {{ background: hsl(var(--hue) 80% 55% / .3); color: inherit; border-radius:
   padding: 0 .15em; }}
 mark[data-label]::after {{ content: attr(data-label); font: .65rem system-ui, sans-serif;
   margin-left: .35em; opacity: .8; white-space: nowrap; }}
-.i, .em {{ font-style: italic; }} .b, .strong {{ font-weight: bold; }}
-.u {{ text-decoration: underline; }} .sub, .sup {{ font-size: .75em; line-height: 0; }}
-.sub {{ vertical-align: sub; }} .sup {{ vertical-align: super; }}
+sub, sup {{ line-height: 0; }}
 table {{ border-collapse: collapse; width: 100%; font-size: .9rem; }}
 th, td {{ text-align: left; padding: .15rem .8rem .15rem 0; border-bottom: 1px solid #8883; }}
 th, td:nth-child(even) {{ white-space: nowrap; }}
@@ -87,44 +86,53 @@ def _about(document: Document) -> Iterator[str]:
 
 
 def _highlighted(document: Document, location: Location) -> str:
-    text = document.text(location)
-    parts: list[str] = []
-    styles: set[str] = set()
-    end = 0
-    for mention in sorted(document.mentions, key=lambda mention: mention.position):
-        if mention.location == location and mention.start >= end:
-            parts += _styled(text[end : mention.start], styles), _mark(mention, styles)
-            end = mention.end
-    return "".join(parts) + _styled(text[end:], styles)
+    here = (mention for mention in document.mentions if mention.location == location)
+    return marked(document.text(location), ((m.start, m.end, _mark(m)) for m in here))
 
 
 def _cell(mention: Mention) -> str:
-    return _mark(mention, set())
+    return marked(mention.text, [(0, len(mention.text), _mark(mention))])
 
 
-def _mark(mention: Mention, styles: set[str]) -> str:
+def _mark(mention: Mention) -> str:
     label = mention.label
     about = f"{label}, {mention.score:.2f}"
     if link := mention.link:
         about += f"\nBest guess: {link.name} ({link.reason}, {link.score:.2f})\n{mention.uri}"
-    return (
-        f'<mark class="l{LABELS.index(label)}" data-label="{label}" '
-        f'title="{escape(about)}">{_styled(mention.text, styles)}</mark>'
-    )
+    return f'class="l{LABELS.index(label)}" data-label="{label}" title="{escape(about)}"'
+
+
+def marked(text: str, marks: Iterable[tuple[int, int, str]] = ()) -> str:
+    """Text as HTML. Each start and end gets a `mark` with the attributes given, ready escaped.
+
+    Of two that overlap, the first stays.
+    """
+    parts: list[str] = []
+    styles: set[str] = set()
+    done = 0
+    for start, end, attributes in sorted(marks):
+        if start >= done:
+            parts.append(_styled(text[done:start], styles))
+            parts.append(f"<mark {attributes}>{_styled(text[start:end], styles)}</mark>")
+            done = end
+    return "".join(parts) + _styled(text[done:], styles)
 
 
 def _styled(text: str, styles: set[str]) -> str:
     """Escaped text, in which PubMed's inline tags switch `styles` on and off.
 
-    No tag of the input reaches the page, so one that is never closed cannot spoil the rest.
+    Each run of text opens and closes its own tags, so one that the input never closes cannot
+    spoil the rest of the page.
     """
     parts = []
     start = 0
     for tag in (*INLINE_TAG.finditer(text), None):
         if run := escape(text[start : tag.start() if tag else None], quote=False):
-            names = " ".join(sorted(styles))
-            parts.append(f'<span class="{names}">{run}</span>' if styles else run)
+            for name in sorted(styles):
+                run = f"<{name}>{run}</{name}>"
+            parts.append(run)
         if tag:
-            (styles.discard if tag[1] else styles.add)(tag[2].lower())
+            name = tag[2].lower()
+            (styles.discard if tag[1] else styles.add)(_SYNONYMS.get(name, name))
             start = tag.end()
     return "".join(parts)

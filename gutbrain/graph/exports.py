@@ -5,8 +5,10 @@ or a retraction for support.
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, TextIO
 from urllib.parse import quote
 from xml.sax.saxutils import escape
@@ -33,6 +35,7 @@ _XML_ENTITIES = {'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#9;"}
 _NOT_TURTLE = re.compile(r'["\\\x00-\x1f]')
 _NOT_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 _NAMESPACE = "urn:gutbrain:"
+_ROWS_IN_A_CHUNK = 500
 
 
 def write_json(rows: Iterable[Row], kind: Kind, stream: TextIO) -> None:
@@ -45,9 +48,17 @@ def write_json(rows: Iterable[Row], kind: Kind, stream: TextIO) -> None:
 
 
 def write_csv(rows: Iterable[Row], kind: Kind, stream: TextIO) -> None:
-    writer = csv.writer(stream)
-    writer.writerow(COLUMNS[kind])
-    writer.writerows([guarded(_text(value)) for value in row.values()] for row in rows)
+    stream.writelines(csv_chunks(rows, COLUMNS[kind]))
+
+
+def csv_chunks(rows: Iterable[Row], columns: Iterable[str]) -> Iterator[str]:
+    """The header, and then the rows, some hundreds at a time."""
+    cells = ([guarded(_text(value)) for value in row.values()] for row in rows)
+    lines = [list(columns)]
+    while lines:
+        csv.writer(chunk := io.StringIO()).writerows(lines)
+        yield chunk.getvalue()
+        lines = list(islice(cells, _ROWS_IN_A_CHUNK))
 
 
 def write_graphml(rows: Iterable[Row], kind: Kind, stream: TextIO) -> None:
@@ -165,6 +176,8 @@ def _key(row: Row, kind: Kind) -> list[Any]:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(value)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 

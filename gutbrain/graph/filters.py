@@ -10,6 +10,7 @@ from typing import Any
 
 from gutbrain.errors import UsageError
 from gutbrain.formats.fields import parse_pmid
+from gutbrain.formats.source import Malformed
 from gutbrain.graph import names
 from gutbrain.schema import LABELS, PREDICATES
 
@@ -72,7 +73,7 @@ def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[
         "label": one_of(LABELS, "label", chosen.label),
         "predicate": one_of(PREDICATES, "predicate", chosen.predicate),
         "text": None if chosen.text is None else search_terms(chosen.text),
-        "pmid": None if chosen.pmid is None else parse_pmid(chosen.pmid) or chosen.pmid,
+        "pmid": None if chosen.pmid is None else paper_id(database, chosen.pmid),
     }
 
     def given(tests: dict[str, str]) -> list[str]:
@@ -98,6 +99,16 @@ def window(limit: int | None, offset: int) -> dict[str, int]:
             raise UsageError(f"{name} cannot be negative, as {number} is")
     most = -1 if limit is None else min(limit, _MAX_INTEGER)
     return {"limit": most, "offset": min(offset, _MAX_INTEGER)}
+
+
+def paper_id(database: sqlite3.Connection, given: str) -> str:
+    """A stored id as it is, and otherwise the PMID that it spells, as in "PMID: 123"."""
+    if database.execute("SELECT 1 FROM papers WHERE pmid = ?", (given,)).fetchone():
+        return given
+    try:
+        return parse_pmid(given) or given
+    except Malformed as error:
+        raise UsageError(str(error)) from error
 
 
 def check_confidence(confidence: float) -> None:

@@ -71,6 +71,8 @@ class FindingFilter:
     kind: str | None = None
     #: Also what reviews, meta-analyses and the background of studies restate.
     reviews: bool = True
+    #: Also what studies report of their own.
+    primary: bool = True
     direction: str | None = None
     pmid: str | None = None
     #: Only those that are `accepted`, or only the `rejected`, which are otherwise left out.
@@ -105,8 +107,29 @@ def select(database: sqlite3.Connection, query: str, chosen: FindingFilter) -> s
         below = names.descendants(database, taxa) if chosen.descendants else []
         values["taxon"] = json.dumps(taxa + below)
     tests = [test for name, test in _TESTS.items() if values.get(name) is not None]
-    where = " AND ".join(["true" if chosen.reviews else "NOT secondhand", *tests])
+    tests += ["NOT secondhand"] * (not chosen.reviews) + ["secondhand"] * (not chosen.primary)
+    where = " AND ".join(["true", *tests])
     return database.execute(sifting.only(chosen.verdict) + query.format(where), values)
+
+
+def disorder(database: sqlite3.Connection, name: str) -> Row:
+    """The id of the disorder that a name stands for, if any, and what the findings call it."""
+    id = next(iter(_disorders(database, name)), None)
+    return {"id": id, "name": (id and disorder_name(database, id)) or name}
+
+
+def disorder_name(database: sqlite3.Connection, id: str) -> str:
+    """That of its group, which may not be the name of its concept."""
+    query = f"""SELECT disorder_name FROM {sifting.with_rejected("findings")} WHERE disorder = :id
+        UNION ALL SELECT name FROM concepts WHERE id = :id LIMIT 1"""
+    return str(database.execute(query, {"id": id}).fetchone()[0])
+
+
+def role(database: sqlite3.Connection, id: str) -> str | None:
+    """`taxon` or `disorder`, if any finding has the concept as that."""
+    query = "SELECT 1 FROM findings WHERE {} = ?"
+    roles = ("taxon", "disorder")
+    return next((r for r in roles if database.execute(query.format(r), (id,)).fetchone()), None)
 
 
 def _listed(given: str | Sequence[str]) -> Sequence[str]:

@@ -7,9 +7,9 @@ from gutbrain.graph.query import Row
 
 _NAMED = ("taxon", "rank", "disorder", "host", "site")
 _IDS = ("taxon_uri", "taxon_id", "disorder_id")
-_VOTES = {"increased": "up", "decreased": "down", "unchanged": "unchanged"}
-_OUTCOMES = (*_VOTES.values(), "mixed")
-_TALLIES = (*_OUTCOMES, *(f"reviews_{outcome}" for outcome in _OUTCOMES))
+VOTES = {"increased": "up", "decreased": "down", "unchanged": "unchanged"}
+OUTCOMES = (*VOTES.values(), "mixed")
+_TALLIES = (*OUTCOMES, *(f"reviews_{name}" for name in OUTCOMES))
 COLUMNS = (*_NAMED, "studies", *_TALLIES, "conflict", *(f"pmids_{t}" for t in _TALLIES), *_IDS)
 
 
@@ -27,14 +27,24 @@ def count_findings(findings: Iterable[Row], min_studies: int = 0) -> list[Row]:
             key = row["taxon_id"], row["disorder_id"], row["host"], row["site"]
             first.setdefault(key, row)
             said = votes[key].setdefault((row["pmid"], row["secondhand"]), set())
-            said.add(_VOTES[row["direction"]])
+            said.add(VOTES[row["direction"]])
     counted = [_count(first[key], papers) for key, papers in votes.items()]
     counted.sort(key=lambda r: (-r["studies"], -reviews(r), *(r[name] or "" for name in _NAMED)))
     return [row for row in counted if row["studies"] >= min_studies]
 
 
+def outcome(said: set[str]) -> str:
+    """One paper's. No change in one comparison does not undo a change in another."""
+    changes = said - {"unchanged"} or said
+    return "mixed" if len(changes) > 1 else min(changes)
+
+
+def is_conflict(count: Row) -> bool:
+    return bool(count["mixed"] or (count["up"] and count["down"]))
+
+
 def reviews(count: Row) -> int:
-    return sum(count[f"reviews_{outcome}"] for outcome in _OUTCOMES)
+    return sum(count[f"reviews_{name}"] for name in OUTCOMES)
 
 
 def setting(count: Row) -> tuple[str, str, str]:
@@ -45,12 +55,9 @@ def setting(count: Row) -> tuple[str, str, str]:
 def _count(finding: Row, papers: dict[tuple[str, bool], set[str]]) -> Row:
     pmids: dict[str, list[str]] = {tally: [] for tally in _TALLIES}
     for (pmid, secondhand), said in sorted(papers.items()):
-        # No change in one comparison does not undo a change in another.
-        changes = said - {"unchanged"} or said
-        outcome = "mixed" if len(changes) > 1 else min(changes)
-        pmids[f"reviews_{outcome}" if secondhand else outcome].append(pmid)
+        pmids["reviews_" * secondhand + outcome(said)].append(pmid)
     row = finding | {tally: len(found) for tally, found in pmids.items()}
     row |= {f"pmids_{tally}": found for tally, found in pmids.items()}
-    row["studies"] = sum(row[outcome] for outcome in _OUTCOMES)
-    row["conflict"] = bool(row["mixed"] or (row["up"] and row["down"]))
+    row["studies"] = sum(row[name] for name in OUTCOMES)
+    row["conflict"] = is_conflict(row)
     return {column: row[column] for column in COLUMNS}

@@ -1,6 +1,5 @@
 """Findings and their counts, as files for other programs."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TextIO
@@ -8,12 +7,6 @@ from typing import TextIO
 from gutbrain.formats.table import guarded
 from gutbrain.graph.findings_counts import setting
 from gutbrain.graph.query import Row
-
-
-def write_csv(rows: Iterable[Row], columns: Iterable[str], stream: TextIO) -> None:
-    writer = csv.writer(stream)
-    writer.writerow(columns)
-    writer.writerows([guarded(_cell(value)) for value in row.values()] for row in rows)
 
 
 def microbe_sets(counts: Iterable[Row]) -> dict[str, list[str]]:
@@ -31,9 +24,3 @@ def write_gmt(counts: Iterable[Row], stream: TextIO) -> None:
     for name, taxa in microbe_sets(counts).items():
         cells = ["_".join(name.split()), "cases against controls, in most primary studies", *taxa]
         stream.write("\t".join(guarded(" ".join(cell.split())) for cell in cells) + "\n")
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, list):
-        return "; ".join(value)
-    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)

@@ -6,13 +6,22 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
-from gutbrain.errors import GutbrainError
+from gutbrain.graph.errors import NotFound
 from gutbrain.text.words import INLINE_TAG
 
 log = logging.getLogger(__name__)
 
 _SUGGESTIONS = 5
+# With min(), SQLite takes the other columns from the row that has the least value.
+_STARTING = """
+    SELECT id, c.name, label, rank, uri, papers, matched FROM (
+        SELECT concept, name AS matched, min(length(key)) AS letters, key = :key AS exact
+        FROM names WHERE instr(' ' || key, ' ' || :key) GROUP BY +concept
+    ) CROSS JOIN concepts c ON id = concept
+    ORDER BY exact AND papers DESC, papers DESC, letters, id LIMIT :limit OFFSET :offset
+"""
 
 
 def key(name: str) -> str:
@@ -31,7 +40,7 @@ def resolve(database: sqlite3.Connection, name: str) -> list[str]:
     if not found:
         close = ", ".join(map(repr, suggestions(database, name)))
         hint = f"did you mean {close}?" if close else "--text searches the abstracts for any words"
-        raise GutbrainError(f"no concept in this store is called {name!r}; {hint}")
+        raise NotFound(f"no concept in this store is called {name!r}; {hint}")
     if len(mentioned := [row for row in found if row["papers"]]) > 1:
         meanings = ", ".join(f"{row['name']!r} ({row['id']})" for row in mentioned)
         log.info("%r stands for %d concepts: %s.", name, len(mentioned), meanings)
@@ -42,6 +51,21 @@ def descendants(database: sqlite3.Connection, ids: Iterable[str]) -> list[str]:
     """The taxa in the store that lie below any of these."""
     query = "SELECT concept FROM lineage WHERE ancestor = ?"
     return [row[0] for id in ids for row in database.execute(query, (id,))]
+
+
+def search(
+    database: sqlite3.Connection, start: str, limit: int | None = None, offset: int = 0
+) -> list[dict[str, Any]]:
+    """The concepts with a name or synonym, `matched`, in which a word starts so.
+
+    Those with just this name come first, and then the most mentioned.
+    """
+    values = {"key": key(start), "limit": -1 if limit is None else limit, "offset": offset}
+    found = [*map(dict, database.execute(_STARTING, values))] if values["key"] else []
+    for row in found:
+        if f" {values['key']}" in f" {key(row['name'])}":
+            row["matched"] = row["name"]
+    return found
 
 
 def suggestions(database: sqlite3.Connection, name: str) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gutbrain.errors import GutbrainError
 from gutbrain.graph import versions
+from gutbrain.graph.errors import ReadOnly
 
 _APPLICATION_ID = int.from_bytes(b"gutb")
 #: How long to wait for another build's transaction, in seconds.
@@ -60,8 +61,16 @@ def changing(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a store that exists."""
     with reading(path):
         if not is_writable(path):
-            raise GutbrainError(f"{path}: is read-only; work on a copy")
+            raise ReadOnly(f"{path}: is read-only; work on a copy")
     with writing(path) as database, transaction(database):
+        yield database
+
+
+@contextmanager
+def in_memory() -> Iterator[sqlite3.Connection]:
+    """An empty store, which is gone afterwards."""
+    with _connection(":memory:") as database:
+        versions.upgrade(database)
         yield database
 
 
@@ -78,17 +87,23 @@ def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
         raise GutbrainError(f"{path}: not a file, so not a graph store")
     uri = f"{path.resolve().as_uri()}?{options}"
     try:
-        # A server may hand one stream of rows from thread to thread.
-        database = sqlite3.connect(
-            uri, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False
-        )
-        with closing(database):
-            database.row_factory = sqlite3.Row
+        with _connection(uri) as database:
             yield database
     except sqlite3.DatabaseError as error:  # Damaged, locked, read-only, or the disk is full.
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _foreign(path) from error
         raise GutbrainError(f"{path}: {error}") from error
+
+
+@contextmanager
+def _connection(uri: str) -> Iterator[sqlite3.Connection]:
+    # A server may hand one stream of rows from thread to thread.
+    database = sqlite3.connect(
+        uri, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+    )
+    with closing(database):
+        database.row_factory = sqlite3.Row
+        yield database
 
 
 def _checked_version(database: sqlite3.Connection, path: Path) -> int:

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from gutbrain.errors import GutbrainError
 from gutbrain.graph import sifting
+from gutbrain.graph.errors import NotFound
 from gutbrain.graph.filters import window
 from gutbrain.graph.query import Row, named
 from gutbrain.graph.sifting import Verdict
@@ -37,7 +37,7 @@ def give(database: sqlite3.Connection, pmid: str, piece: str, verdict: Verdict |
     judged = database.execute(_JUDGED.format(":"), key).fetchone()
     earlier = database.execute("DELETE FROM verdicts WHERE pmid = :pmid AND piece = :piece", key)
     if not judged and (verdict or not earlier.rowcount):
-        raise GutbrainError(f"paper {pmid} has no evidence or finding at {piece!r}")
+        raise NotFound(f"paper {pmid} has no evidence or finding at {piece!r}")
     if verdict is not None:
         sifting.check(verdict)
         now = datetime.now(UTC).isoformat(timespec="milliseconds")

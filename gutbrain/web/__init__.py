@@ -1,0 +1,1 @@
+"""The evidence explorer and its JSON API, which `gutbrain serve` starts."""
