@@ -2,6 +2,8 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +13,14 @@ from gutbrain.cli.options import CorpusPath, Device, Validation
 from gutbrain.corpus.layout import corpus_folder
 from gutbrain.errors import UsageError
 from gutbrain.model import Manifest
-from gutbrain.training.recipe import PACKAGED, load_recipe
+from gutbrain.training.recipe import PACKAGED, Recipe, load_recipe
 
 app = typer.Typer()
+
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe: stages.0.epochs=1."),
+]
 
 
 @app.command()
@@ -32,10 +39,7 @@ def train(
     ] = None,
     validation: Validation = None,
     seed: Annotated[int | None, typer.Option(help="In place of the recipe's.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe: stages.0.epochs=1."),
-    ] = None,
+    assignments: Assignments = None,
     init_from: Annotated[
         Path | None, typer.Option(help="Start from the weights in this trained folder.")
     ] = None,
@@ -50,8 +54,14 @@ def train(
     if not all("=" in entry for entry in tier or ()):
         raise UsageError("--tier takes NAME=FILE")
     folder = output or Path("runs") / Path(recipe).stem
+    chosen = load_recipe(recipe, assignments or (), encoder=encoder, seed=seed)
+    if chosen.model in ("clear", "hcre"):
+        if tier or validation or init_from:
+            raise UsageError(f"{chosen.model} takes none of --tier, --validation and --init-from")
+        _train_across(chosen, corpus_folder(corpus), folder, device)
+        return
     manifest = train(
-        load_recipe(recipe, assignments or (), encoder=encoder, seed=seed),
+        chosen,
         corpus_folder(corpus),
         folder,
         extra_tiers={name: Path(file) for name, file in (t.split("=", 1) for t in tier or ())},
@@ -74,11 +84,34 @@ def export(
     """Turn a trained joint model into int8 ONNX, which runs without torch."""
     from gutbrain.pipeline.export import export
 
-    # The exporter and the quantiser offer advice that does not apply here.
+    with _quiet_exporter():
+        _report(output, export(model, output, corpus_folder(corpus), most_lost))
+
+
+def _train_across(recipe: Recipe, corpus: Path, folder: Path, device: str) -> None:
+    """The models of `gutbrain link` learn from bags of abstracts."""
+    if recipe.model == "hcre":
+        from gutbrain.crossdoc.hcre.train import train as train_hcre
+
+        _report(folder, train_hcre(recipe, corpus, folder, device=device))
+        return
+    from gutbrain.crossdoc.train import train as train_clear
+
+    with _quiet_exporter():
+        card = train_clear(recipe, corpus, folder, device=device)
+    print(f"{folder}, on pairs that the latest abstracts relate")
+    print("metric     value  95% interval")
+    for metric, (value, low, high) in card.validation.items():
+        print(f"{metric:<9}{value:>7.3f}  {low:.3f} to {high:.3f}")
+
+
+@contextmanager
+def _quiet_exporter() -> Iterator[None]:
+    """The exporter and the quantiser offer advice that does not apply here."""
     for name in ("torch.onnx._internal.exporter._registration", ""):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        _report(output, export(model, output, corpus_folder(corpus), most_lost))
+        yield
 
 
 def _report(folder: Path, manifest: Manifest) -> None:

@@ -1,5 +1,6 @@
 """A pair of concepts, the paths of two abstracts between them, and what a method makes of it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,6 +9,8 @@ from typing import Protocol
 from gutbrain.document import LOCATIONS, Document, Mention
 from gutbrain.schema import PREDICATES, TRIPLES
 from gutbrain.text.sentences import Sentences, Stretch
+
+SALIENCE = ("sentences", "title", "position", "crowd")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,12 @@ class Abstract:
         for m, concept in concepts.items():
             number = numbers[sentences.around(m.location, m.start, m.start + 1)]
             self.places.setdefault(concept, set()).add(number)
+
+    def salience(self, concept: str) -> tuple[float, ...]:
+        """Whether it is about the concept, or only lists it: a value for each of `SALIENCE`."""
+        places = self.places[concept]
+        position = min(places) / len(self.sentences)
+        return math.log(len(places)), float(0 in places), position, math.log(len(self.places))
 
     def on(self, concept: Node, bridges: Iterable[Node], most: int) -> tuple[str, ...]:
         """In reading order, the few sentences that best tie a concept to the bridges.
@@ -86,6 +95,10 @@ class Bag:
     @property
     def legal(self) -> tuple[str, ...]:
         return legal(self.head.label, self.tail.label)
+
+    @property
+    def abstracts(self) -> list[Abstract]:
+        return [abstract for path in self.paths for abstract in (path.head, path.tail)]
 
     def sentences(self, path: Path, most: int = 2) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """What to quote of a path: up to `most` sentences of each of its abstracts."""

@@ -8,16 +8,20 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 
 from gutbrain.corpus.division import training_tiers
 from gutbrain.corpus.layout import tier_files
 from gutbrain.crossdoc.bags import Abstract, Bag, Node, legal
+from gutbrain.crossdoc.bags import Path as TextPath
 from gutbrain.crossdoc.literature import Literature, Triple
 from gutbrain.crossdoc.topology import make_bag
 from gutbrain.errors import GutbrainError
 from gutbrain.graph.paper import is_retracted, tidied
 from gutbrain.linking.strict import StrictLinker
+
+Pair = tuple[str, str]
 
 #: The benchmark learns from abstracts up to this year, and is tested on the later ones.
 LAST_YEAR = 2022
@@ -103,6 +107,41 @@ def future_bags(
     return _shuffled(list(_labelled(literature_of(seen), later, chance, eligible)), chance)
 
 
+def lessons(articles: Sequence[Article], rounds: int, seed: int) -> tuple[list[Bag], list[Bag]]:
+    """CLEAR's two tasks: across abstracts, and within one."""
+    return training_bags(articles, rounds, seed), within_bags(articles, rounds, seed)
+
+
+def within_bags(articles: Sequence[Article], rounds: int, seed: int = 0) -> list[Bag]:
+    """For the auxiliary task: pairs that one abstract relates, and as many that it does not,
+    with the same labels. Each has one path, with that abstract at both ends.
+    """
+    chance = random.Random(seed)
+    seen = literature_of(articles)
+    bags = []
+    for article in articles:
+        abstract = article.abstract
+        nodes = [seen.nodes[concept] for concept in abstract.places]
+        bridges = [seen.nodes[c] for c in seen.bridges(abstract.pmid, abstract.pmid)]
+        pairs = {
+            (h, t): frozenset(p for p in allowed if (h.id, p, t.id) in article.stated)
+            for h, t in permutations(nodes, 2)
+            if (allowed := legal(h.label, t.label))
+        }
+        unrelated = defaultdict(list)
+        for head, tail in (pair for pair, stated in pairs.items() if not stated):
+            unrelated[head.label, tail.label].append((head, tail))
+        related = [
+            (h, t) for (h, t), stated in pairs.items() if stated and unrelated[h.label, t.label]
+        ]
+        for head, tail in chance.sample(related, min(len(related), rounds)):
+            for pair in ((head, tail), chance.choice(unrelated[head.label, tail.label])):
+                path = TextPath(abstract, abstract, tuple(b for b in bridges if b not in pair))
+                bags.append(Bag(*pair, (path,), pairs[pair]))
+    chance.shuffle(bags)
+    return bags
+
+
 def literature_of(articles: Sequence[Article]) -> Literature:
     # As in a store, a concept takes its commonest name and label.
     uses = Counter(node for article in articles for node in article.nodes)
@@ -115,33 +154,38 @@ def literature_of(articles: Sequence[Article]) -> Literature:
     )
 
 
+def new_pairs(seen: Literature, hidden: Iterable[Article]) -> dict[Pair, tuple[str, set[str]]]:
+    """The positives, with a path or not: the abstract that first relates each, and how all do."""
+    found: dict[Pair, tuple[str, set[str]]] = {}
+    for article in hidden:
+        for head, predicate, tail in sorted(article.stated):
+            if (
+                head in seen.nodes
+                and tail in seen.nodes
+                and predicate in legal(seen.nodes[head].label, seen.nodes[tail].label)
+                and not seen.together(head, tail)
+            ):
+                found.setdefault((head, tail), (article.abstract.pmid, set()))[1].add(predicate)
+    return found
+
+
 def _labelled(
     seen: Literature,
-    hidden: Iterable[Article],
+    hidden: Sequence[Article],
     chance: random.Random,
     eligible: Collection[str] | None = None,
 ) -> Iterator[Bag]:
     """Each positive that has a path, and a negative that has one too; or else neither."""
-    predicates: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    sources: dict[tuple[str, str], str] = {}
-    for article in hidden:
-        for head, predicate, tail in sorted(article.stated):
-            predicates[head, tail].add(predicate)
-            sources.setdefault((head, tail), article.abstract.pmid)
-    taken = {frozenset(pair) for pair in sources}
+    taken = {frozenset((head, tail)) for article in hidden for head, _, tail in article.stated}
     peers = _Peers(seen, eligible)
-    for (head, tail), source in sources.items():
-        if head not in seen.nodes or tail not in seen.nodes:
-            continue
-        allowed = legal(seen.nodes[head].label, seen.nodes[tail].label)
-        labels = frozenset(predicates[head, tail].intersection(allowed))
-        if not labels or not (positive := make_bag(seen, head, tail)):
+    for (head, tail), (source, predicates) in new_pairs(seen, hidden).items():
+        if not (positive := make_bag(seen, head, tail)):
             continue
         for _ in range(_TRIES):
             pair = chance.choice(peers[head]), chance.choice(peers[tail])
             if frozenset(pair) not in taken and (negative := make_bag(seen, *pair)):
                 taken.add(frozenset(pair))
-                yield replace(positive, predicates=labels, source=source)
+                yield replace(positive, predicates=frozenset(predicates), source=source)
                 yield replace(negative, source=source)
                 break
 

@@ -2,9 +2,10 @@
 
 import heapq
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from gutbrain.crossdoc.bags import Abstract, Node, Path
@@ -66,6 +67,11 @@ class Literature:
     def related(self, concept: str) -> set[str]:
         return self.objects[concept] | self.subjects[concept]
 
+    def kin(self, concept: str) -> set[str]:
+        """The concepts whose names have all the words of this one's."""
+        having = sorted((self._by_word[word] for word in words(self.nodes[concept])), key=len)
+        return set.intersection(*having) if having else {concept}
+
     def paths(self, head: str, tail: str) -> tuple[Path, ...]:
         """The best bridged paths, no two with the same abstracts. None if one abstract has both."""
         if self.together(head, tail):
@@ -74,7 +80,7 @@ class Literature:
         shared = filter(self.is_bridge, heads.keys() & tails.keys())
         tried = heapq.nsmallest(_TRIED_BRIDGES, shared, self._by_rarity)
         bridges = {
-            ends: self._bridges(*ends)
+            ends: self.bridges(*ends)
             for bridge in tried
             for ends in product(heads[bridge][:_TRIED_PAPERS], tails[bridge][:_TRIED_PAPERS])
         }
@@ -92,6 +98,19 @@ class Literature:
             }
         return tuple(paths)
 
+    def bridges(self, one: str, other: str) -> list[str]:
+        """Between two papers, the rarest first."""
+        shared = set(self.mentioned[one]).intersection(self.mentioned[other])
+        return sorted(filter(self.is_bridge, shared), key=self._by_rarity)[:MOST_BRIDGES]
+
+    @cached_property
+    def _by_word(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for concept in self.papers:
+            for word in words(self.nodes[concept]):
+                found[word].add(concept)
+        return found
+
     def _company(self, concept: str) -> dict[str, list[str]]:
         """The concepts that are mentioned with this one, and in which papers, the latest first."""
         found = defaultdict(list)
@@ -101,9 +120,9 @@ class Literature:
                     found[other].append(pmid)
         return dict(found)
 
-    def _bridges(self, one: str, other: str) -> list[str]:
-        shared = set(self.mentioned[one]).intersection(self.mentioned[other])
-        return sorted(filter(self.is_bridge, shared), key=self._by_rarity)[:MOST_BRIDGES]
-
     def _by_rarity(self, concept: str) -> tuple[int, str]:
         return len(self.papers[concept]), concept
+
+
+def words(node: Node) -> list[str]:
+    return [word.removesuffix("s") for word in re.findall(r"\w\w+", node.name.lower())]

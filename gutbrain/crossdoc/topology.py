@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable
+from statistics import fmean
 
-from gutbrain.crossdoc.bags import Bag
-from gutbrain.crossdoc.literature import Literature
+from gutbrain.crossdoc.bags import SALIENCE, Abstract, Bag
+from gutbrain.crossdoc.literature import Literature, words
 
 
 def make_bag(literature: Literature, head: str, tail: str) -> Bag | None:
@@ -21,24 +22,39 @@ def make_bag(literature: Literature, head: str, tail: str) -> Bag | None:
         "paths": float(len(paths)),
         "best_path": math.log1p(math.fsum(literature.rarity(b.id) for b in paths[0].bridges)),
     }
-    ends = ("head", head, tail, literature.objects), ("tail", tail, head, literature.subjects)
-    for name, end, other, partners in ends:
-        label = literature.nodes[other].label
-        alike = {c for c in partners[end] if literature.nodes[c].label == label}
-        around = literature.company(other)
-        # How much the other end keeps the company of this end's partners of its kind.
-        met = [len(around[c]) / len(literature.papers[c]) for c in alike & around.keys()]
-        papers = literature.papers[end]
-        features |= {
-            f"{name}_papers": math.log(len(papers)),
-            f"{name}_latest": next(reversed(papers.values())),
-            f"{name}_partners": math.log1p(len(partners[end])),
-            f"{name}_partners_alike": math.log1p(len(alike)),
-            f"{name}_partners_met": len(met) / (1 + len(alike)),
-            f"{name}_partners_near": math.log1p(math.fsum(met) / len(literature.papers[other])),
-            f"{name}_company_shared": len(near) / len(literature.company(end)),
-        }
+    ends = {
+        "head": _end(literature, head, tail, literature.objects[head], [p.head for p in paths]),
+        "tail": _end(literature, tail, head, literature.subjects[tail], [p.tail for p in paths]),
+    }
+    for end, own in ends.items():
+        features |= {f"{end}_{name}": value for name, value in own.items()}
     return Bag(literature.nodes[head], literature.nodes[tail], paths, features=features)
+
+
+def _end(
+    literature: Literature, end: str, other: str, partners: set[str], abstracts: list[Abstract]
+) -> dict[str, float]:
+    papers, kin = literature.papers[end], literature.kin(end)
+    company, around = literature.company(end), literature.company(other)
+    label = literature.nodes[other].label
+    alike = {concept for concept in partners if literature.nodes[concept].label == label}
+    # How much the other end keeps the company of this end's partners of its kind.
+    met = [len(around[c]) / len(literature.papers[c]) for c in alike & around.keys()]
+    salience = zip(*(abstract.salience(end) for abstract in abstracts), strict=True)
+    return {
+        "papers": math.log(len(papers)),
+        "latest": next(reversed(papers.values())),
+        "partners": math.log1p(len(partners)),
+        "partners_alike": math.log1p(len(alike)),
+        "partners_met": len(met) / (1 + len(alike)),
+        "partners_near": math.log1p(math.fsum(met) / len(literature.papers[other])),
+        "company_shared": len(company.keys() & around.keys()) / len(company),
+        # Whether the name is an established one or a passing phrase.
+        "words": math.log1p(len(words(literature.nodes[end]))),
+        "kin": math.log(len(kin)),
+        "kin_papers": math.log(sum(len(literature.papers[c]) for c in kin) / len(papers)),
+        **dict(zip(SALIENCE, map(fmean, salience), strict=True)),
+    }
 
 
 def _adamic_adar(degrees: Iterable[int]) -> float:
