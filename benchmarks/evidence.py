@@ -3,7 +3,7 @@
 Usage: python benchmarks/evidence.py dev_revised.json [test_revised.json ...]
 
 A unit is one sentence of one labelled relation, as in DocRED's own scorer. Relations with no
-labelled evidence are left out.
+labelled evidence are left out. The baseline takes every sentence that mentions either entity.
 """
 
 import json
@@ -15,15 +15,17 @@ from gutbrain.relations.evidence import EvidenceRules
 
 
 def tally(path):
-    """By rule, and for `all`: the relations, and the sentences found, labelled, and both."""
+    """By rule: the relations, and the sentences found, labelled, and both."""
     counts = defaultdict(Counter)
     for document in json.loads(Path(path).read_bytes()):
-        rules = EvidenceRules([{m["sent_id"] for m in entity} for entity in document["vertexSet"]])
+        entities = [{mention["sent_id"] for mention in entity} for entity in document["vertexSet"]]
+        rules = EvidenceRules(entities)
         for label in document["labels"]:
             if labelled := set(label["evidence"]):
-                rule, found = rules(label["h"], label["t"])
-                both = len(labelled.intersection(found))
-                for name in ("all", rule):
+                rule, chosen = rules(label["h"], label["t"])
+                either = entities[label["h"]] | entities[label["t"]]
+                for name, found in {"baseline": either, "all rules": chosen, rule: chosen}.items():
+                    both = len(labelled.intersection(found))
                     counts[name].update(
                         relations=1, found=len(found), labelled=len(labelled), both=both
                     )

@@ -159,7 +159,8 @@ class RebelLearner:
         relations.sort(key=lambda r: (r.subject.position, r.object.position))
         words = Words(document)
         mentions = place(words, {end for r in relations for end in (r.subject, r.object)})
-        examples, taught = [], set()
+        examples = []
+        taught: set[Relation] = set()
         for window in self._reader.windows(words):
             texts = {
                 m.mention: self._reader.text(words, range(m.first, m.past))

@@ -90,7 +90,7 @@ def test_the_papers_routing_names_the_command_for_each_missing_member(tmp_path):
     path = shutil.copy(resource("ensembles/graphwise.toml"), tmp_path / "ensembles")
     with pytest.raises(GutbrainError) as caught:
         gutbrain.load(path)
-    assert str(caught.value).count("is not trained") == 5
+    assert str(caught.value).count("is not trained") == 6
     assert f"`gutbrain train gliner -o {tmp_path / 'runs/gliner'}`" in str(caught.value)
 
 
