@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from gutbrain.document import Document
@@ -132,6 +133,6 @@ def _place(sentence: str, text: str, start: int, end: int) -> int | None:
     before, after = text[max(0, start - _CONTEXT) : start][::-1], text[start : end + _CONTEXT]
     agreement, at = {}, -1
     while (at := sentence.find(words, at + 1)) >= 0:
-        sides = [before, sentence[:at][::-1]], [after, sentence[at:]]
-        agreement[at] = sum(len(commonprefix(side)) for side in sides)
+        sides = (before, sentence[:at][::-1]), (after, sentence[at:])
+        agreement[at] = sum(sum(takewhile(bool, map(eq, *side))) for side in sides)
     return max(agreement, key=agreement.__getitem__, default=None)

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -14,14 +13,14 @@ from gutbrain.graph.query import Row
 TALLIES = (*OUTCOMES, "undirected")
 COLUMNS = ("taxon", "rank", "disorder", "papers", *TALLIES, "conflict", "taxon_id", "disorder_id")
 
+_STANDING = "findings WHERE {} AND +pmid NOT IN (SELECT pmid FROM papers WHERE retracted)"
+_PAPERS = f"SELECT disorder, count(DISTINCT pmid) FROM {_STANDING} GROUP BY disorder"
 # Papers are grouped by the directions that they give, so that few rows reach Python.
 _SAID = ", ".join(f"max(direction IS '{direction}') AS {vote}" for direction, vote in VOTES.items())
 _QUERY = f"""
     SELECT taxon, name, rank, disorder, count, {", ".join(VOTES.values())} FROM (
         SELECT *, count(*) AS count FROM (
-            SELECT taxon, disorder, {_SAID} FROM findings
-            WHERE {{}} AND +pmid NOT IN (SELECT pmid FROM papers WHERE retracted)
-            GROUP BY taxon, disorder, pmid
+            SELECT taxon, disorder, {_SAID} FROM {_STANDING} GROUP BY taxon, disorder, pmid
         ) GROUP BY taxon, disorder, {", ".join(VOTES.values())}
     ) CROSS JOIN concepts ON id = taxon
 """
@@ -35,9 +34,12 @@ class Grid:
     disorders: list[Row]
     #: By the ids of taxon and disorder.
     cells: dict[tuple[str, str], Row]
-    #: The taxa that these disorders have, and the disorders that there are.
+    #: Of every disorder that there is, by id.
+    papers: dict[str, int]
+    #: The taxa that these disorders have.
     all_taxa: int
-    all_disorders: int
+    #: In the whole map.
+    conflicts: int
 
 
 def cells(database: sqlite3.Connection, chosen: findings.FindingFilter) -> list[Row]:
@@ -61,21 +63,22 @@ def cells(database: sqlite3.Connection, chosen: findings.FindingFilter) -> list[
     return sorted(found.values(), key=lambda c: (-c["papers"], c["taxon"], c["disorder"]))
 
 
-def grid(found: Sequence[Row], rows: slice, columns: slice) -> Grid:
-    """Taxa and disorders are ranked by their papers: first those that give a direction."""
-    disorders = _ranked(found, "disorder_id")
-    shown = {cell["disorder_id"] for cell in disorders[columns]}
-    found = [cell for cell in found if cell["disorder_id"] in shown]
-    taxa = _ranked(found, "taxon_id")
-    by_ids = {(cell["taxon_id"], cell["disorder_id"]): cell for cell in found}
-    return Grid(taxa[rows], disorders[columns], by_ids, len(taxa), len(disorders))
-
-
-def _ranked(found: Sequence[Row], key: str) -> list[Row]:
-    papers, undirected = Counter[str](), Counter[str]()
-    for cell in found:
-        papers[cell[key]] += cell["papers"]
-        undirected[cell[key]] += cell["undirected"]
-    distinct = {cell[key]: cell for cell in found}
-    ids = sorted(distinct, key=lambda id: (undirected[id] - papers[id], -papers[id]))
-    return [distinct[id] for id in ids]
+def grid(
+    database: sqlite3.Connection, chosen: findings.FindingFilter, rows: slice, columns: slice
+) -> Grid:
+    """Disorders are ranked by their papers, and taxa by the directions that they have in those."""
+    found = cells(database, chosen)
+    papers = dict(map(tuple, findings.select(database, _PAPERS, chosen)))
+    disorders = sorted(
+        {cell["disorder_id"]: cell for cell in found}.values(),
+        key=lambda cell: -papers[cell["disorder_id"]],
+    )
+    ids = {cell["disorder_id"] for cell in disorders[columns]}
+    shown = {(c["taxon_id"], c["disorder_id"]): c for c in found if c["disorder_id"] in ids}
+    directed = Counter[str]()
+    for cell in shown.values():
+        directed[cell["taxon_id"]] += cell["papers"] - cell["undirected"]
+    by_taxon = {cell["taxon_id"]: cell for cell in shown.values()}
+    taxa = [by_taxon[id] for id, _ in directed.most_common()]
+    conflicts = sum(cell["conflict"] for cell in found)
+    return Grid(taxa[rows], disorders[columns], shown, papers, len(taxa), conflicts)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gutbrain.document import Document
 from gutbrain.errors import UsageError
 from gutbrain.formats.fields import MAX_CHARACTERS
-from gutbrain.graph import articles, exports, store
+from gutbrain.graph import articles, store
 from gutbrain.graph.articles import Article
 from gutbrain.graph.sifting import Verdict
 from gutbrain.web import listings, shapes
@@ -76,9 +76,7 @@ def _offer(listing: Listing[Any]) -> None:
     def whole(asked: Any, site: ThisSite) -> Response:
         def chunks() -> Iterator[str]:
             with store.reading(site.graph.path) as database:
-                yield from exports.csv_chunks(
-                    *listings.flat(listing, listing.rows(database, asked))
-                )
+                yield from listing.csv(database, asked)
 
         return download(listing.name, chunks())
 

@@ -1,13 +1,16 @@
 """The tables that the server offers. Each is paged in JSON and on a page, and whole in CSV."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
+from io import StringIO
 from sqlite3 import Connection
 from typing import Any, Generic, TypeVar
 
+from gutbrain.crossdoc.exports import write_csv
 from gutbrain.graph import (
     articles,
     concepts,
+    exports,
     findings,
     findings_map,
     hypotheses,
@@ -51,6 +54,9 @@ class Listing(Generic[Asked]):
             total = self.count(database, asked) if self.count else None
         return Page(rows[:limit], asked.offset, limit, total, len(rows) > limit)
 
+    def csv(self, database: Connection, asked: Asked) -> Iterator[str]:
+        return exports.csv_chunks(self.rows(database, asked), self.shape)
+
 
 def _statements(kind: query.Kind, summary: str) -> Listing[parameters.Statements]:
     return Listing(
@@ -67,22 +73,16 @@ def _end(asked: Window) -> int | None:
     return None if asked.limit is None else asked.offset + asked.limit
 
 
-def _hypotheses(database: Connection, asked: parameters.Around) -> list[Row]:
+def _standing(database: Connection, asked: parameters.Around) -> list[hypotheses.Hypothesis]:
     around = None if asked.concept is None else names.resolve(database, asked.concept)
-    return [*map(asdict, hypotheses.read(database, around, limit=_end(asked))[asked.offset :])]
+    return hypotheses.read(database, around, limit=_end(asked))[asked.offset :]
 
 
-def flat(listing: Listing[Any], rows: Iterable[Row]) -> tuple[Iterable[Row], list[str]]:
-    """The rows and columns for a spreadsheet, where a hypothesis takes a row for each path."""
-    if listing is not HYPOTHESES:
-        return rows, [*listing.shape]
-    own = [name for name in listing.shape if name != "paths"]
-
-    def by_path() -> Iterator[Row]:
-        for row in rows:
-            yield from ({name: row[name] for name in own} | path for path in row["paths"])
-
-    return by_path(), [*own, *(field.name for field in fields(hypotheses.Support))]
+class _Hypotheses(Listing[parameters.Around]):
+    def csv(self, database: Connection, asked: parameters.Around) -> Iterator[str]:
+        """As `gutbrain link` writes it, with a row for each path."""
+        write_csv(_standing(database, asked), text := StringIO())
+        yield text.getvalue()
 
 
 SEARCH = Listing(
@@ -126,12 +126,12 @@ YEARS = Listing(
     shapes.YEAR,
     lambda database, asked: concepts.years(database, asked.concept)[asked.offset : _end(asked)],
 )
-HYPOTHESES = Listing(
+HYPOTHESES = _Hypotheses(
     "hypotheses",
     "What `gutbrain link` proposes and no paper states, the best first",
     parameters.Around,
     shapes.HYPOTHESIS,
-    _hypotheses,
+    lambda database, asked: map(asdict, _standing(database, asked)),
 )
 VERDICTS = Listing(
     "verdicts",

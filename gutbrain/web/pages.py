@@ -16,7 +16,7 @@ from gutbrain.web.listings import Listing, Page
 from gutbrain.web.rendering import render
 from gutbrain.web.site import ThisSite
 
-_ROWS, _SENTENCES, _DISORDERS = 30, 15, 10
+_ROWS, _SENTENCES, _DISORDERS = 30, 15, 9
 _MAP_DEFAULTS = {"kind": "case-control", "host": "human", "site": "gut"}
 #: The filters that a link to a claim carries along.
 _OF_PAPERS = {"year_from", "year_to", "min_confidence", "reviews", "text", "pmid", "verdict"}
@@ -48,12 +48,11 @@ def front(request: Request, asked: Annotated[_Cells, Query()], site: ThisSite) -
     defaults = {name: getattr(asked, name) or value for name, value in _MAP_DEFAULTS.items()}
     asked = asked.model_copy(update=defaults | {"descendants": bool(asked.taxon)})
     chosen, size = asked.chosen(), asked.limit or _ROWS
+    rows, columns = _span(asked.offset, size), _span(asked.columns, _DISORDERS)
     with store.reading(site.graph.path) as database:
-        cells = findings_map.cells(database, chosen.filter())
+        grid = findings_map.grid(database, chosen.filter(), rows, columns)
         papers = articles.count(database, None, None)
         taxa, disorders = _named(database, asked)
-    rows, columns = _span(asked.offset, size), _span(asked.columns, _DISORDERS)
-    grid = findings_map.grid(cells, rows, columns)
     return render(
         request,
         "map",
@@ -62,9 +61,8 @@ def front(request: Request, asked: Annotated[_Cells, Query()], site: ThisSite) -
         grid=grid,
         only=taxa + disorders,
         papers=papers,
-        conflicts=sum(cell["conflict"] for cell in cells),
         taxa=_page(grid.taxa, rows, grid.all_taxa),
-        disorders=_page(grid.disorders, columns, grid.all_disorders),
+        disorders=_page(grid.disorders, columns, len(grid.papers)),
     )
 
 

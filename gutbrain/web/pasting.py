@@ -77,7 +77,8 @@ def _read(
                         f"that is {len(library):,} articles, and this page shows at most "
                         f"{MOST_ARTICLES:,}; `gutbrain graph build` takes any number"
                     )
-                documents, summary = [library[id] for id in library.ids()], library.summary()
+                documents = [(held.document, held.has_pmid) for held in library.held()]
+                summary = library.summary()
         except GutbrainError as error:
             raise UsageError(re.sub(rf"{re.escape(folder)}.\d+.", "", str(error))) from error
     if text and documents and not documents[0][0].title:

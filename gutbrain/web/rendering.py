@@ -1,4 +1,4 @@
-"""Filling the templates. Everything is escaped, but for the inline tags that `rich` lets through."""
+"""Filling the templates. All is escaped, but for the inline tags that `rich` lets through."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
