@@ -30,6 +30,9 @@ def submit(
     edition: Annotated[Edition, typer.Option(help="The year of the task.")] = "2025",
     subtask: reports.Subtasks = None,
     model: ModelPath = None,
+    entities: Annotated[
+        Path | None, typer.Option(help="Relate the entities of this model, ensemble or file.")
+    ] = None,
     inventory: Annotated[
         Edition | None,
         typer.Option(help="Whose concept inventory to link to.", show_default="the edition's"),
@@ -64,6 +67,8 @@ def submit(
             raise UsageError(
                 "--inventory and --vocabulary need articles; predictions keep their URIs"
             )
+        if entities:
+            raise UsageError("--entities needs articles; predictions keep their relations")
         articles, system = None, Description("", "", "", "")
         answers = _from_files(inputs, asked, entry.edition)
     else:
@@ -73,6 +78,7 @@ def submit(
         extractor = load(
             model,
             device=device,
+            entities=entities,
             links=any(
                 SUBTASKS[name].needs_links and entry.edition in SUBTASKS[name].ids
                 for name in asked or SUBTASKS

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 import torch
@@ -24,7 +24,7 @@ BLOCK = 512
 
 
 class PairSettings(Section, frozen=True):
-    window: Count
+    window: Annotated[int, msgspec.Meta(ge=8)]
     head_size: Count
     pool_repeats: bool
     most_relations: Count

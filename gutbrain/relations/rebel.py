@@ -19,7 +19,7 @@ from gutbrain.relations.reader import Reader
 from gutbrain.relations.triplets import Triplet, linearise, parse
 from gutbrain.text.words import Words
 from gutbrain.training.encoders import load_encoder, longest_input
-from gutbrain.training.recipe import Count, Recipe, Section
+from gutbrain.training.recipe import Count, Recipe, Section, Share
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Settings(Section, frozen=True):
     beams: Count
     most_generated: Count
     most_relations: Count
-    config: dict[str, Any] = {}
+    dropout: Share
 
 
 def _within(window: range, mentions: Iterable[Placed]) -> list[Placed]:
@@ -129,7 +129,10 @@ class RebelLearner:
     def __init__(self, recipe: Recipe, start: Path | None) -> None:
         self._settings = settings = recipe.model_settings(Settings)
         generator, tokenizer = load_encoder(
-            str(start or recipe.encoder), AutoModelForSeq2SeqLM, **settings.config
+            str(start or recipe.encoder),
+            AutoModelForSeq2SeqLM,
+            dropout=settings.dropout,  # BART's name for it, and then T5's.
+            dropout_rate=settings.dropout,
         )
         config = generator.config
         config.gutbrain_window = min(settings.window, longest_input(config))

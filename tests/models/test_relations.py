@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import replace
+from zipfile import ZipFile
 
 import msgspec
 import pytest
@@ -22,7 +23,7 @@ from tests.models.conftest import VALIDATION
 
 ATLOP = ("atlop", "settings.head_size=32", "settings.block_size=8")
 ECRG = ("ecrg", "settings.head_size=32", "settings.dropout=0.1")
-REBEL = ("rebel", "settings.most_generated=48", "batch_size=2")
+REBEL = ("rebel", "settings.most_generated=48", "settings.dropout=0", "batch_size=2")
 RELATION_SUBTASKS = ["bt-re", "tt-re", "tm-re", "m-re"]
 LAST = "Then [Akkermansia muciniphila|bacteria] eased [anxiety|DDF]."
 
@@ -111,8 +112,8 @@ def test_every_relation_fits_the_domain_range_table(folder):
 def test_entities_far_into_a_text_are_related_once(classifier, sentences):
     document = tiny.marked("1", "", " ".join([*[tiny.FILLER] * sentences, LAST]))
     taxon, disorder = document.mentions
-    (relation,) = classifier.relate(document).relations
-    assert (relation.subject, relation.predicate, relation.object) == (taxon, "influence", disorder)
+    found = [(r.subject, r.predicate, r.object) for r in classifier.relate(document).relations]
+    assert found == [(taxon, "influence", disorder), (disorder, "change abundance", taxon)]
 
 
 @pytest.mark.parametrize("recipe", [ATLOP, ECRG], ids=["atlop", "ecrg"])
@@ -201,10 +202,13 @@ def test_entities_come_from_the_packaged_model_another_model_an_ensemble_or_a_fi
     for extractor in extractors:
         assert stated(extractor(document).accepted("tm-re"), 0) == stated(document)
     assert len({extractor.fingerprint for extractor in (by_default, *extractors)}) == 4
-    assert "Entities: gutbrain's tagger model" in extractors[0].description.training
 
     articles = written(tmp_path / "articles.json", write_articles, [document])
-    answer = json.loads(cli("run", articles, "--model", atlop, "--entities", tagger).stdout)["1"]
+    models = ("--model", atlop, "--entities", tagger, "--subtask", "tt-re")
+    cli("submit", articles, *models, "--team", "T", "--run", "a", "-o", tmp_path)
+    with ZipFile(tmp_path / "T_GutBrainIE_2025.zip") as runs:
+        answer = json.loads(runs.read("T_T622_a/T_T622_a.json"))["1"]
+        assert b"Entities: gutbrain's tagger model" in runs.read("T_T622_a/T_T622_a.meta")
     predicates = {r["predicate"] for r in answer["ternary_tag_based_relations"]}
     assert predicates == {"administered", "influence"}
 
