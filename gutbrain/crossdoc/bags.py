@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Protocol
 
-from gutbrain.document import LOCATIONS, Document, Mention
+from gutbrain.document import LOCATIONS, Document, Mention, Stretch
 from gutbrain.schema import PREDICATES, TRIPLES
-from gutbrain.text.sentences import Sentences, Stretch
+from gutbrain.text.sentences import Sentences
 
 SALIENCE = ("sentences", "title", "position", "crowd")
 

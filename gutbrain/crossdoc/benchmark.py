@@ -33,7 +33,9 @@ from gutbrain.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
-_ABLATIONS = {
+_TEXT = "CLEAR, text alone"
+_VARIANTS: dict[str, dict[str, bool]] = {
+    _TEXT: {},
     "text alone, no relation-aware filter": {"relation_filter": False},
     "text alone, no distance weighting": {"distance_weights": False},
 }
@@ -85,12 +87,12 @@ def _methods(
         from gutbrain.crossdoc.learning import learn
     across, within = lessons(articles, recipe.model_settings(Settings).rounds, recipe.seed)
     heads = {}
-    for name, changes in ({"CLEAR, text alone": {}} | _ABLATIONS).items():
+    for name, changes in _VARIANTS.items():
         log.info("%s: learning from %d abstracts.", name, len(articles))
         settings = recipe.settings | changes | {"graph_features": False}
         variant = msgspec.structs.replace(recipe, settings=settings)
         _, heads[name] = learn(variant, across, within, vectors, device)
-    text = heads["CLEAR, text alone"]
+    text = heads[_TEXT]
     both = replace(text, settings=msgspec.structs.replace(text.settings, graph_features=True))
     heads = {"CLEAR with graph features": both} | heads
     return baselines(across) | {n: partial(h.verdicts, vectors=vectors) for n, h in heads.items()}

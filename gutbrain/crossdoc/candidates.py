@@ -20,7 +20,7 @@ _ANCHORS = 2_000
 #: It follows this many bridges from each, and from each bridge this many concepts.
 _BRIDGES, _BEYOND = 30, 60
 #: Of all the pairs, one concept may be in this share, or else in this many.
-_SHARE, _FEW = 0.02, 5
+_SHARE, _FEW = 0.005, 5
 
 
 def read_literature(database: sqlite3.Connection) -> Literature:

@@ -89,7 +89,7 @@ def held_out(articles: Sequence[Article]) -> tuple[Sequence[Article], Sequence[A
 def training_bags(articles: Sequence[Article], rounds: int, seed: int = 0) -> list[Bag]:
     """Each round hides every abstract once, in other folds and with other negatives."""
     chance = random.Random(seed)
-    bags = []
+    bags: list[Bag] = []
     for _ in range(rounds):
         folds = [(chance.randrange(_FOLDS), article) for article in articles]
         for hidden in range(_FOLDS):

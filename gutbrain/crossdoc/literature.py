@@ -55,11 +55,9 @@ class Literature:
     def rarity(self, concept: str) -> float:
         return math.log(1 + len(self.mentioned) / len(self.papers[concept]))
 
-    def is_hub(self, concept: str) -> bool:
-        return len(self.papers[concept]) > max(_HUB_PAPERS, _HUB_SHARE * len(self.mentioned))
-
     def is_bridge(self, concept: str) -> bool:
-        return self.nodes[concept].label not in _NO_BRIDGES and not self.is_hub(concept)
+        hub = max(_HUB_PAPERS, _HUB_SHARE * len(self.mentioned))
+        return 1 < len(self.papers[concept]) <= hub and self.nodes[concept].label not in _NO_BRIDGES
 
     def together(self, one: str, other: str) -> bool:
         return not self.papers[one].keys().isdisjoint(self.papers[other].keys())
@@ -116,7 +114,7 @@ class Literature:
         found = defaultdict(list)
         for _, pmid in zip(range(_LATEST_PAPERS), reversed(self.papers[concept]), strict=False):
             for other in self.mentioned[pmid]:
-                if other != concept and len(self.papers[other]) > 1:
+                if other != concept:
                     found[other].append(pmid)
         return dict(found)
 
@@ -125,4 +123,5 @@ class Literature:
 
 
 def words(node: Node) -> list[str]:
-    return [word.removesuffix("s") for word in re.findall(r"\w\w+", node.name.lower())]
+    found = re.findall(r"\w+", node.name.lower())
+    return [word.removesuffix("s") for word in found if word != "s"]

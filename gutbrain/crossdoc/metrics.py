@@ -63,7 +63,7 @@ class _Ranking:
             self.f1(weights)[passed - 1] if passed else 0.0,
             misses @ (hits.cumsum() - hits / 2) / positives / max(misses.sum(), 1),
             hits @ (hits.cumsum() / np.maximum(every.cumsum(), 1)) / positives,
-            np.interp(top, np.r_[0, every.cumsum()], np.r_[0, hits.cumsum()]) / top,
+            float(np.interp(top, np.r_[0, every.cumsum()], np.r_[0, hits.cumsum()]) / top),
         )
 
     def _tally(self, weights: Array) -> Array:

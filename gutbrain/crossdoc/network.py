@@ -69,7 +69,7 @@ class Network(nn.Module):
         absent = (entity_kinds == 0).flatten(1).float()[..., None]
         bias = MASKED * ((left + right) @ absent).transpose(1, 2)
         if self.settings.distance_weights:
-            member = (left + right).unflatten(-1, (paths, slots)).sum(-1) / 2
+            member = torch.unflatten(left + right, -1, (paths, slots)).sum(-1) / 2
             closeness = self.closeness(matrix[:, :paths], text, unread)
             # Eq. 24. Adding the logarithm multiplies the attention, and keeps its sum at 1.
             bias = bias + (member @ closeness @ member.transpose(1, 2)).log()

@@ -2,10 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from gutbrain.crossdoc.literature import Literature
-from gutbrain.findings.disorders import group_named
+from gutbrain.findings.disorders import VARIANT, group_named, group_of
 from gutbrain.graph import names
 from gutbrain.linking.terms import is_acronym, normalised
 
@@ -14,22 +14,23 @@ _VAGUE = frozenset(
     normalised("""
     abnormal abnormality activation acute affective age agent alteration altered animal associated
     autoimmune axis bacteria bacterial barrier behavior behavioral beneficial bioactive blood body
-    brain central change chronic CNS cognitive commensal comorbidity complaint complex complication
-    composition compound condition control cytokine damage deficit derived diet dietary
-    differentially disability disease disorder disruption disturbance drug dysbacteriosis dysbiosis
-    dysfunction dysregulation environmental enzyme expressed factor fecal flora food formulation
-    function functional gastrointestinal gene gram group gut health healthy hormone host human
-    illness immune immunity impairment in individual infection infectious inflammation inflammatory
-    intervention intestinal issue level low manifestation marker mediated mediator medication mental
-    metabolic metabolite metabolome microbe microbial microbiome microbiota model molecule mood
-    motor negative nervous neural neuroactive neurobehavioral neurochemical neurocognitive
-    neurodegeneration neurodegenerative neurodevelopmental neuroinflammatory neurological neuronal
-    neuropathology neuropsychiatric neuropsychological neurotransmitter non noncommunicable nonmotor
-    nutraceutical nutrient of opportunistic organ participant pathogen pathogenic pathology patient
-    people peptide peripheral placebo plasma population positive pro problem process product
-    progressive proinflammatory protein psychiatric psychological psychopathology region related
-    response saline secondary serious serum severe species strain stress subject supplement
-    supplementation symptom system systemic the therapeutic therapy tissue toxin tract treatment
+    brain cell central change chronic CNS cognitive commensal community comorbidity complaint
+    complex complication composition compound condition control cytokine damage deficit derived diet
+    dietary differentially disability disease disorder disruption disturbance drug dysbacteriosis
+    dysbiosis dysfunction dysregulation environmental enzyme expressed factor fecal flora food
+    formulation function functional gastrointestinal gene gram group gut health healthy hormone host
+    human illness immune immunity impairment in individual infection infectious inflammation
+    inflammatory intervention intestinal issue level low manifestation marker mediated mediator
+    medication mental metabolic metabolite metabolome microbe microbial microbiome microbiota model
+    molecule mood motor negative nervous neural neuroactive neurobehavioral neurochemical
+    neurocognitive neurodegeneration neurodegenerative neurodevelopmental neuroinflammatory
+    neurological neuronal neuropathology neuropsychiatric neuropsychological neurotransmitter non
+    noncommunicable nonmotor nutraceutical nutrient of opportunistic organ participant pathogen
+    pathogenic pathology patient people peptide peripheral placebo plasma population positive pro
+    problem process product progressive proinflammatory protein psychiatric psychological
+    psychopathology region related response saline secondary serious serum severe species strain
+    stress subject supplement supplementation symptom system systemic the therapeutic therapy tissue
+    toxin tract treatment
     """).split()
 )
 #: "Depression" and "depressive" agree this far.
@@ -88,9 +89,10 @@ class Novelty:
     def _are_akin(self, one: str, other: str) -> bool:
         a, b = (self._literature.nodes[concept].name for concept in (one, other))
         return (
-            not self._family(one).isdisjoint(self._family(other))
+            other in self._family(one)
+            or one in self._family(other)
             or not set(self._names(one)).isdisjoint(self._names(other))
-            or bool(_stems(a) & _stems(b))
+            or not _stems(a).isdisjoint(_stems(b))
         )
 
     def _papers(self, concept: str) -> set[str]:
@@ -101,15 +103,27 @@ class Novelty:
         return " OR ".join(f'"{key}"' for key in self._names(concept)) or '""'
 
     def _read_family(self, concept: str) -> set[str]:
-        """What a paper says of a taxon, it says of some of each taxon above it."""
-        return {concept, *names.descendants(self._database, [concept])}
+        """What a paper says of these, it says of the concept: taxa below it, and its variants."""
+        group = group_named(self._literature.nodes[concept].name)
+        return {
+            *self._literature.kin(concept),
+            *names.descendants(self._database, [concept]),
+            *(self._variants.get(group.id, ()) if group else ()),
+        }
 
     def _read_names(self, concept: str) -> list[str]:
-        """A short form could stand for anything. A disorder also goes by its group's name."""
+        """Without the shortest, which could stand for anything."""
         query = "SELECT key FROM names WHERE concept = ? AND length(key) > 3 ORDER BY length(key)"
-        keys = [key for (key,) in self._database.execute(query, (concept,))][:_MOST_NAMES]
-        group = group_named(self._literature.nodes[concept].name)
-        return [*keys, names.key(group.name)] if group else keys
+        return [key for (key,) in self._database.execute(query, (concept,))][:_MOST_NAMES]
+
+    @cached_property
+    def _variants(self) -> dict[str, list[str]]:
+        """By group of disorders, the concepts that name it, such as "children with autism"."""
+        found: dict[str, list[str]] = {}
+        for node in self._literature.nodes.values():
+            for variant in VARIANT.finditer(node.name.replace("’", "'")):
+                found.setdefault(group_of(variant).id, []).append(node.id)
+        return found
 
 
 def _stems(name: str) -> set[str]:

@@ -1,8 +1,7 @@
 """From a store to its ranked hypotheses."""
 
 import logging
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
@@ -49,9 +48,9 @@ def link(
 ) -> list[Hypothesis]:
     """Rank relations that no paper states, in the whole store or around one concept.
 
-    The graph proposes `pairs` pairs, and `clear`, by default the packaged head, keeps the best
-    `limit`. `hcre` judges those again, and drops any in which it sees no relation. With `save`,
-    they replace the stored hypotheses of that method and scope.
+    The graph proposes `pairs` pairs, and `clear`, by default the packaged head, ranks them. `hcre`
+    judges the best `limit` again, and drops any in which it sees no relation. With `save`, all that
+    were ranked replace the stored hypotheses of that method and scope. The best `limit` return.
     """
     path = Path(path)
     wanted = _predicates(predicates)
@@ -73,21 +72,15 @@ def link(
     method, found = "hcre" if hcre else "clear", []
     if bags:
         scorer = clear or Clear()
-        best = _best(bags, scorer.score(bags), lambda v: v.predicate in (wanted or EFFECTS))[:limit]
+        best = _best(bags, scorer.score(bags), wanted or EFFECTS)
+        log.info("CLEAR ranked %s pairs.", f"{len(best):,}")
         if hcre:
-            scorer, bags = hcre, [bag for bag, _ in best]
-            verdicts = tqdm(
-                hcre.score(bags),
-                "asking",
-                len(bags),
-                unit=" pairs",
-                disable=not sys.stderr.isatty(),
-            )
-            best = _best(
-                bags, verdicts, lambda v: v.score >= 0.5 and v.predicate in (wanted or EFFECTS)
-            )
-        found = [_hypothesis(bag, verdict, method, scorer.fingerprint) for bag, verdict in best]
-        log.info("Of the %d bags that %s read, it proposes %d.", len(bags), method, len(found))
+            scorer, bags = hcre, [bag for bag, _ in best[:limit]]
+            verdicts = tqdm(hcre.score(bags), "asking", len(bags), unit=" pairs", disable=None)
+            judged = _best(bags, verdicts, wanted or EFFECTS)
+            best = [(bag, verdict) for bag, verdict in judged if verdict.score >= 0.5]
+            log.info("HCRE sees such a relation in %d of the best %d.", len(best), len(bags))
+        found = [_hypothesis(*both, method, scorer.fingerprint) for both in best]
     else:
         log.warning(
             "%s: its %s papers give no path%s. A path needs two abstracts that share a specific "
@@ -101,7 +94,7 @@ def link(
     elif save:
         with store.changing(path) as database:
             hypotheses.put(database, method, found, around)
-    return found
+    return found[:limit]
 
 
 def stored(
@@ -124,12 +117,12 @@ def _predicates(given: Sequence[str]) -> list[str]:
 
 
 def _best(
-    bags: Sequence[Bag], verdicts: Iterable[Verdict], keep: Callable[[Verdict], bool]
+    bags: Sequence[Bag], verdicts: Iterable[Verdict], predicates: Sequence[str]
 ) -> list[tuple[Bag, Verdict]]:
     """The best first, and each pair only in its better direction."""
     best: dict[frozenset[str], tuple[Bag, Verdict]] = {}
     for bag, verdict in sorted(zip(bags, verdicts, strict=True), key=lambda both: -both[1].score):
-        if keep(verdict):
+        if verdict.predicate in predicates:
             best.setdefault(frozenset((bag.head.id, bag.tail.id)), (bag, verdict))
     return list(best.values())
 
