@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import msgspec
 
@@ -14,6 +14,7 @@ from gutbrain.files import replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+T = TypeVar("T")
 
 
 def digest(path: Path) -> str:
@@ -24,6 +25,20 @@ def digest(path: Path) -> str:
 def combined(*parts: object) -> str:
     """One hash of several plain values."""
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def read_versioned(path: Path, kind: type[T], version: int) -> T:
+    """A JSON object whose `format_version` must be this one."""
+    try:
+        fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        if (found := fields.get("format_version")) != version:
+            raise GutbrainError(
+                f"{path}: format version {found}, but this gutbrain reads version "
+                f"{version}; upgrade gutbrain"
+            )
+        return msgspec.convert(fields, kind)
+    except msgspec.DecodeError as error:
+        raise GutbrainError(f"{path}: {error}") from error
 
 
 class Model(Protocol):
@@ -108,13 +123,4 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         if not path.is_file():
             cause = f"it has no {MANIFEST}" if folder.exists() else "it does not exist"
             raise GutbrainError(f"{folder} is not a trained model: {cause}")
-        try:
-            fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-            if (version := fields.get("format_version")) != FORMAT_VERSION:
-                raise GutbrainError(
-                    f"{path}: format version {version}, but this gutbrain reads version "
-                    f"{FORMAT_VERSION}; upgrade gutbrain"
-                )
-            return msgspec.convert(fields, cls)
-        except msgspec.DecodeError as error:
-            raise GutbrainError(f"{path}: {error}") from error
+        return read_versioned(path, cls, FORMAT_VERSION)
