@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -13,7 +12,7 @@ from gutbrain.crossdoc.logistic import Logistic
 from gutbrain.crossdoc.scoring import Head
 from gutbrain.errors import GutbrainError
 from gutbrain.joint.onnx_parts import onnx_part
-from gutbrain.model import combined, digest
+from gutbrain.model import combined, digest, read_versioned
 from gutbrain.pipeline.loading import model_folder
 from gutbrain.training.recipe import Recipe
 
@@ -43,16 +42,7 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
         path = folder / CARD
         if not path.is_file():
             raise GutbrainError(f"{folder}: has no {CARD}; `gutbrain train clear` makes a head")
-        try:
-            fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-            if (version := fields.get("format_version")) != FORMAT_VERSION:
-                raise GutbrainError(
-                    f"{path}: format version {version}, but this gutbrain reads version "
-                    f"{FORMAT_VERSION}; upgrade gutbrain"
-                )
-            return msgspec.convert(fields, cls)
-        except msgspec.DecodeError as error:
-            raise GutbrainError(f"{path}: {error}") from error
+        return read_versioned(path, cls, FORMAT_VERSION)
 
 
 class Clear:
