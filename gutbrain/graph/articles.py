@@ -1,7 +1,7 @@
 """Papers, read from a store: lists of them, and one with all that it gave."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
@@ -125,6 +125,24 @@ def with_marks(row: Row, paper: Document) -> Row:
         if (at := _place(row["sentence"], paper.text(location), start, end)) is not None:
             marks.append((at, at + end - start, role))
     return row | {"marks": sorted(marks)}
+
+
+def with_concepts(
+    database: sqlite3.Connection, pmid: str, sentences: Iterable[str], roles: Mapping[str, str]
+) -> list[tuple[str, list[tuple[int, int, str]]]]:
+    """Sentences of a paper, each with a mark for every mention of a concept that has a role."""
+    texts = database.execute(
+        "SELECT title, abstract FROM papers WHERE pmid = ?", (pmid,)
+    ).fetchone()
+    select = "SELECT location, start, end, concept FROM mentions WHERE pmid = ?"
+    mentions = [row for row in database.execute(select, (pmid,)) if row["concept"] in roles]
+
+    def marks(sentence: str) -> Iterator[tuple[int, int, str]]:
+        for location, start, end, concept in mentions:
+            if 0 <= (at := texts[location].find(sentence)) <= start and end <= at + len(sentence):
+                yield start - at, end - at, roles[concept]
+
+    return [(sentence, [*marks(sentence)]) for sentence in sentences]
 
 
 def _place(sentence: str, text: str, start: int, end: int) -> int | None:

@@ -79,8 +79,9 @@ def conditions(database: sqlite3.Connection, chosen: Filter) -> tuple[str, dict[
     def given(tests: dict[str, str]) -> list[str]:
         return [sql for name, sql in tests.items() if values[name] is not None]
 
-    of_claims = " AND ".join(["true", *_ends(database, chosen, values), *given(_OF_CLAIMS)])
-    parts = [f"claim IN (SELECT id FROM claims c WHERE {of_claims})", "confidence >= :least"]
+    parts = ["confidence >= :least"]
+    if of_claims := " AND ".join([*_ends(database, chosen, values), *given(_OF_CLAIMS)]):
+        parts.append(f"claim IN (SELECT id FROM claims c WHERE {of_claims})")
     parts += given(_OF_ROWS) + ([] if chosen.reviews else ["NOT review"])
     return " AND ".join(parts), values
 

@@ -40,12 +40,14 @@ COLUMNS = {
     "verdict": sifting.verdict_of("findings"),
 }
 _FLAGS = ("secondhand", "review", "retracted")
-_IN_ORDER = "ORDER BY r.pmid, location DESC, start, disorder_name, r.rowid"
+# A page is chosen within an index, and only its rows are read.
 _QUERY = f"""
     SELECT {", ".join(COLUMNS.values())} FROM (
-        SELECT rowid AS kept FROM findings r WHERE {{}} {_IN_ORDER} LIMIT :limit OFFSET :offset
+        SELECT rowid AS kept FROM findings WHERE {{}}
+        ORDER BY +pmid, rowid LIMIT :limit OFFSET :offset
     ) CROSS JOIN findings r ON r.rowid = kept CROSS JOIN papers p ON p.pmid = r.pmid
-    CROSS JOIN concepts t ON t.id = r.taxon CROSS JOIN concepts d ON d.id = r.disorder {_IN_ORDER}
+    CROSS JOIN concepts t ON t.id = r.taxon CROSS JOIN concepts d ON d.id = r.disorder
+    ORDER BY r.pmid, location DESC, start, disorder_name
 """
 _AMONG = "IN (SELECT value FROM json_each(:{}))"
 _TESTS = {
@@ -140,6 +142,6 @@ def _disorders(database: sqlite3.Connection, name: str) -> list[str]:
     """A variant, such as "MDD", stands for its whole group."""
     if group := group_named(name):
         every = sifting.with_rejected("findings")
-        query = f"SELECT DISTINCT disorder FROM {every} WHERE disorder_name = ?"
+        query = f"SELECT disorder FROM {every} WHERE disorder_name = ? LIMIT 1"
         return [row[0] for row in database.execute(query, (group.name,))]
     return names.resolve(database, name)

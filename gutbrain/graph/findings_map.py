@@ -1,9 +1,9 @@
 """The map of microbes against disorders: the papers behind each cell, and which cells to show."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import compress
+from functools import cache, partial
 
 from gutbrain.graph import findings
 from gutbrain.graph.findings_counts import OUTCOMES, VOTES, is_conflict, outcome
@@ -13,16 +13,16 @@ from gutbrain.graph.query import Row
 TALLIES = (*OUTCOMES, "undirected")
 COLUMNS = ("taxon", "rank", "disorder", "papers", *TALLIES, "conflict", "taxon_id", "disorder_id")
 
-_STANDING = "findings WHERE {} AND +pmid NOT IN (SELECT pmid FROM papers WHERE retracted)"
-_PAPERS = f"SELECT disorder, count(DISTINCT pmid) FROM {_STANDING} GROUP BY disorder"
-# Papers are grouped by the directions that they give, so that few rows reach Python.
-_SAID = ", ".join(f"max(direction IS '{direction}') AS {vote}" for direction, vote in VOTES.items())
+# One pass over an index, in its order. Grouping by paper too would make SQLite sort every row.
+_APART = "\x1f"
+_PMIDS = f"group_concat(pmid, '{_APART}')"
 _QUERY = f"""
-    SELECT taxon, name, rank, disorder, count, {", ".join(VOTES.values())} FROM (
-        SELECT *, count(*) AS count FROM (
-            SELECT taxon, disorder, {_SAID} FROM {_STANDING} GROUP BY taxon, disorder, pmid
-        ) GROUP BY taxon, disorder, {", ".join(VOTES.values())}
-    ) CROSS JOIN concepts ON id = taxon
+    SELECT name, rank, cell.* FROM (
+        SELECT taxon, disorder, {_PMIDS},
+            {", ".join(f"{_PMIDS} FILTER (WHERE direction = '{name}')" for name in VOTES)}
+        FROM findings WHERE {{}} AND +pmid NOT IN (SELECT pmid FROM papers WHERE retracted)
+        GROUP BY taxon, disorder
+    ) AS cell CROSS JOIN concepts ON id = taxon
 """
 
 
@@ -47,28 +47,14 @@ def cells(database: sqlite3.Connection, chosen: findings.FindingFilter) -> list[
 
     Papers count as in `count_findings`, but once over all the hosts and sites that are chosen.
     """
-    found: dict[tuple[str, str], Row] = {}
-    called: dict[str, str] = {}
-    for taxon, name, rank, disorder, count, *said in findings.select(database, _QUERY, chosen):
-        if disorder not in called:
-            called[disorder] = findings.disorder_name(database, disorder)
-        if (taxon, disorder) not in found:
-            names = {"taxon": name, "rank": rank, "disorder": called[disorder]}
-            ids = {"taxon_id": taxon, "disorder_id": disorder}
-            found[taxon, disorder] = dict.fromkeys(COLUMNS, 0) | names | ids
-        cell, votes = found[taxon, disorder], set(compress(VOTES.values(), said))
-        cell[outcome(votes) if votes else "undirected"] += count
-        cell["papers"] += count
-        cell["conflict"] = is_conflict(cell)
-    return sorted(found.values(), key=lambda c: (-c["papers"], c["taxon"], c["disorder"]))
+    return _counted(database, chosen)[0]
 
 
 def grid(
     database: sqlite3.Connection, chosen: findings.FindingFilter, rows: slice, columns: slice
 ) -> Grid:
     """Disorders are ranked by their papers, and taxa by the directions that they have in those."""
-    found = cells(database, chosen)
-    papers = dict(map(tuple, findings.select(database, _PAPERS, chosen)))
+    found, papers = _counted(database, chosen)
     disorders = sorted(
         {cell["disorder_id"]: cell for cell in found}.values(),
         key=lambda cell: -papers[cell["disorder_id"]],
@@ -82,3 +68,27 @@ def grid(
     taxa = [by_taxon[id] for id, _ in directed.most_common()]
     conflicts = sum(cell["conflict"] for cell in found)
     return Grid(taxa[rows], disorders[columns], shown, papers, len(taxa), conflicts)
+
+
+def _counted(
+    database: sqlite3.Connection, chosen: findings.FindingFilter
+) -> tuple[list[Row], dict[str, int]]:
+    """The cells, and each disorder's papers."""
+    found, papers = [], defaultdict[str, set[str]](set)
+    called = cache(partial(findings.disorder_name, database))
+    blank: Row = dict.fromkeys(COLUMNS, 0)
+    for name, rank, taxon, disorder, every, *voters in findings.select(database, _QUERY, chosen):
+        papers[disorder] |= (pmids := set(every.split(_APART)))
+        said = defaultdict(set)
+        for vote, joined in zip(VOTES.values(), voters, strict=True):
+            for pmid in joined.split(_APART) if joined else ():
+                said[pmid].add(vote)
+        cell = blank.copy()
+        cell.update(taxon=name, rank=rank, taxon_id=taxon, disorder_id=disorder)
+        cell.update(disorder=called(disorder), papers=len(pmids), undirected=len(pmids) - len(said))
+        for votes in said.values():
+            cell[outcome(votes)] += 1
+        cell["conflict"] = is_conflict(cell)
+        found.append(cell)
+    found.sort(key=lambda cell: (-cell["papers"], cell["taxon"], cell["disorder"]))
+    return found, {id: len(pmids) for id, pmids in papers.items()}

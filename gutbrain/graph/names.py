@@ -1,6 +1,7 @@
 """From what a user types to the concepts of a store."""
 
 import difflib
+import json
 import logging
 import re
 import sqlite3
@@ -14,11 +15,14 @@ from gutbrain.text.words import INLINE_TAG
 log = logging.getLogger(__name__)
 
 _SUGGESTIONS = 5
+_ANY_WORD = "instr(key, :key) AND instr(' ' || key, ' ' || :key)"
+#: For a start of one or two letters, which some word of most long names has.
+_FIRST_WORD = "key BETWEEN :key AND :key || char(0x10FFFF)"
 # With min(), SQLite takes the other columns from the row that has the least value.
 _STARTING = """
     SELECT id, c.name, label, rank, uri, papers, matched FROM (
         SELECT concept, name AS matched, min(length(key)) AS letters, key = :key AS exact
-        FROM names WHERE instr(' ' || key, ' ' || :key) GROUP BY +concept
+        FROM names WHERE {} GROUP BY +concept
     ) CROSS JOIN concepts c ON id = concept
     ORDER BY exact AND papers DESC, papers DESC, letters, id LIMIT :limit OFFSET :offset
 """
@@ -39,7 +43,7 @@ def resolve(database: sqlite3.Connection, name: str) -> list[str]:
     ).fetchall()
     if not found:
         close = ", ".join(map(repr, suggestions(database, name)))
-        hint = f"did you mean {close}?" if close else "--text searches the abstracts for any words"
+        hint = f"did you mean {close}?" if close else "the text filter (--text) finds any words"
         raise NotFound(f"no concept in this store is called {name!r}; {hint}")
     if len(mentioned := [row for row in found if row["papers"]]) > 1:
         meanings = ", ".join(f"{row['name']!r} ({row['id']})" for row in mentioned)
@@ -60,28 +64,37 @@ def search(
 
     Those with just this name come first, and then the most mentioned.
     """
-    values = {"key": key(start), "limit": -1 if limit is None else limit, "offset": offset}
-    found = [*map(dict, database.execute(_STARTING, values))] if values["key"] else []
+    wanted = key(start)
+    values = {"key": wanted, "limit": -1 if limit is None else limit, "offset": offset}
+    query = _STARTING.format(_ANY_WORD if len(wanted) > 2 else _FIRST_WORD)
+    found = [*map(dict, database.execute(query, values))] if wanted else []
     for row in found:
-        if f" {values['key']}" in f" {key(row['name'])}":
+        if f" {wanted}" in f" {key(row['name'])}":
             row["matched"] = row["name"]
     return found
 
 
 def suggestions(database: sqlite3.Connection, name: str) -> list[str]:
     """Names that are spelled much like this one, and then names with a word that starts so."""
-    if not (wanted := key(name)):
-        return []
-    query = "SELECT key, n.name, concept, papers FROM names n JOIN concepts ON id = concept WHERE "
-    alike = database.execute(
-        query + "length(key) BETWEEN ? AND ?", (len(wanted) - 2, len(wanted) + 2)
-    ).fetchall()
-    close = set(difflib.get_close_matches(wanted, {row["key"] for row in alike}, 3, 0.8))
-    rows = sorted((row for row in alike if row["key"] in close), key=lambda row: -row["papers"])
-    rows += database.execute(
-        query + "instr(' ' || key, ?) ORDER BY papers DESC, length(key) LIMIT 200", (f" {wanted}",)
+    starting = (row["matched"] for row in search(database, name, _SUGGESTIONS))
+    return list(dict.fromkeys([*alike(database, name), *starting]))[:_SUGGESTIONS]
+
+
+def alike(database: sqlite3.Connection, name: str) -> list[str]:
+    """Names that are spelled much like this one, those of the most mentioned concepts first."""
+    wanted = key(name)
+    third = len(wanted) // 3
+    # Two slips leave one of the thirds whole.
+    thirds = wanted[:third], wanted[third : 2 * third], wanted[2 * third :]
+    keys = database.execute(
+        "SELECT DISTINCT key FROM names WHERE length(key) BETWEEN ? AND ? "
+        "AND (instr(key, ?) OR instr(key, ?) OR instr(key, ?))",
+        (len(wanted) - 2, len(wanted) + 2, *thirds),
     )
-    by_concept: dict[str, str] = {}
-    for row in rows:
-        by_concept.setdefault(row["concept"], row["name"])
-    return list(dict.fromkeys(by_concept.values()))[:_SUGGESTIONS]
+    close = difflib.get_close_matches(wanted, [row[0] for row in keys], 3, 0.8)
+    found = database.execute(
+        "SELECT min(n.name) FROM names n JOIN concepts ON id = concept "
+        "WHERE key IN (SELECT value FROM json_each(?)) GROUP BY concept ORDER BY papers DESC",
+        (json.dumps(close),),
+    )
+    return list(dict.fromkeys(row[0] for row in found))

@@ -63,7 +63,7 @@ _NAMED = "CROSS JOIN concepts s ON s.id = c.subject CROSS JOIN concepts o ON o.i
 # Each reads only an index, in that index's order.
 _MATCHES: dict[Kind, str] = {
     "evidence": f"""
-        SELECT rowid AS kept, confidence, pmid, year, review FROM evidence r
+        SELECT rowid AS kept FROM evidence r
         WHERE {{conditions}} AND (:stance IS NULL OR {_EVIDENCE_STANCE} = :stance)
     """,
     # A paper that both affirms and denies a claim is uncertain, so that each paper counts once.
@@ -79,33 +79,45 @@ _MATCHES: dict[Kind, str] = {
 _WINDOW = "LIMIT :limit OFFSET :offset"
 _BEST_SUPPORTED = "ORDER BY pro DESC, standing DESC, best DESC, kept"
 # Each reads the long columns only of the rows that it keeps. CROSS JOIN fixes the order of the
-# tables, which SQLite would have to guess.
+# tables, which SQLite would have to guess, and so keeps the ranking: sorting whole rows of
+# evidence again would take seconds before the first one came.
 _QUERIES: dict[Kind, str] = {
     "evidence": f"""
         SELECT {{columns}} FROM (
             {_MATCHES["evidence"]} ORDER BY confidence DESC, pmid, year, review, rowid {_WINDOW}
-        ) AS top CROSS JOIN evidence r ON r.rowid = kept CROSS JOIN claims c ON c.id = r.claim
+        ) CROSS JOIN evidence r ON r.rowid = kept CROSS JOIN claims c ON c.id = r.claim
         CROSS JOIN papers p ON p.pmid = r.pmid {_NAMED} {sifting.MENTIONS}
-        ORDER BY top.confidence DESC, top.pmid, kept
     """,
     "claims": f"""
-        SELECT {{columns}} FROM ({_MATCHES["claims"]} {_BEST_SUPPORTED} {_WINDOW})
-        CROSS JOIN claims c ON c.id = kept {_NAMED} {_BEST_SUPPORTED}
+        SELECT {{columns}} FROM (
+            SELECT *, count(*) OVER () AS matches FROM ({_MATCHES["claims"]})
+            {_BEST_SUPPORTED} {_WINDOW}
+        ) CROSS JOIN claims c ON c.id = kept {_NAMED}
     """,
 }
 
 
 def rows(database: sqlite3.Connection, kind: Kind, chosen: Filter) -> Iterator[Row]:
     """Evidence comes surest first, and claims with the most papers for them first."""
-    columns = COLUMNS[kind]
+    return _rows(database, kind, chosen, COLUMNS[kind])
+
+
+def page(database: sqlite3.Connection, kind: Kind, chosen: Filter) -> tuple[list[Row], int]:
+    """The rows, and how many there are without the limit and the offset."""
+    # Ranking claims counts them on the way, which saves a second pass over their votes.
+    counted = {"matches": ("matches" if kind == "claims" else "NULL", int)}
+    found = list(_rows(database, kind, chosen, COLUMNS[kind] | counted))
+    totals = {row.pop("matches") for row in found} - {None}
+    query = f"SELECT count(*) FROM ({_MATCHES[kind]})"
+    return found, totals.pop() if totals else _select(database, query, chosen).fetchone()[0]
+
+
+def _rows(
+    database: sqlite3.Connection, kind: Kind, chosen: Filter, columns: dict[str, tuple[str, type]]
+) -> Iterator[Row]:
     query = _QUERIES[kind].replace("{columns}", ", ".join(sql for sql, _ in columns.values()))
     flags = [name for name, (_, type_) in columns.items() if type_ is bool]
     return named(_select(database, query, chosen), [*columns], flags)
-
-
-def count(database: sqlite3.Connection, kind: Kind, chosen: Filter) -> int:
-    """The rows that there are, whatever the limit and the offset."""
-    return int(_select(database, f"SELECT count(*) FROM ({_MATCHES[kind]})", chosen).fetchone()[0])
 
 
 def named(found: sqlite3.Cursor, columns: Sequence[str], flags: Sequence[str]) -> Iterator[Row]:

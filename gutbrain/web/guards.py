@@ -22,7 +22,8 @@ _HEADERS = {
     # Not no-referrer, under which browsers send our own forms with the origin "null".
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
+    # After a verdict, Back must not show the counts from before it.
+    "Cache-Control": "no-store",
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from io import StringIO
 from sqlite3 import Connection
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from gutbrain.crossdoc.exports import write_csv
 from gutbrain.graph import (
@@ -47,25 +47,34 @@ class Listing(Generic[Asked]):
 
     def page(self, database: Connection, asked: Asked, size: int, **changes: Any) -> Page:
         limit = size if asked.limit is None else asked.limit
-        asked = asked.model_copy(update=changes | {"limit": limit + 1})
-        rows = list(self.rows(database, asked))
-        total: int | None = asked.offset + len(rows)
-        if len(rows) > limit or (asked.offset and not rows):
-            total = self.count(database, asked) if self.count else None
+        rows, total = self.counted(
+            database, asked.model_copy(update=changes | {"limit": limit + 1})
+        )
         return Page(rows[:limit], asked.offset, limit, total, len(rows) > limit)
+
+    def counted(self, database: Connection, asked: Asked) -> tuple[list[Row], int | None]:
+        rows = list(self.rows(database, asked))
+        is_last = len(rows) != asked.limit and (rows or not asked.offset)
+        if is_last:
+            return rows, asked.offset + len(rows)
+        return rows, self.count(database, asked) if self.count else None
 
     def csv(self, database: Connection, asked: Asked) -> Iterator[str]:
         return exports.csv_chunks(self.rows(database, asked), self.shape)
 
 
-def _statements(kind: query.Kind, summary: str) -> Listing[parameters.Statements]:
-    return Listing(
+class _Statements(Listing[parameters.Statements]):
+    def counted(self, database: Connection, asked: parameters.Statements) -> tuple[list[Row], int]:
+        return query.page(database, cast(query.Kind, self.name), asked.filter())
+
+
+def _statements(kind: query.Kind, summary: str) -> _Statements:
+    return _Statements(
         kind,
         summary,
         parameters.Statements,
         shapes.STATEMENTS[kind],
         lambda database, asked: query.rows(database, kind, asked.filter()),
-        lambda database, asked: query.count(database, kind, asked.filter()),
     )
 
 

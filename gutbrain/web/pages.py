@@ -50,16 +50,16 @@ def front(request: Request, asked: Annotated[_Cells, Query()], site: ThisSite) -
     chosen, size = asked.chosen(), asked.limit or _ROWS
     rows, columns = _span(asked.offset, size), _span(asked.columns, _DISORDERS)
     with store.reading(site.graph.path) as database:
+        taxa, disorders = _named(database, asked)
         grid = findings_map.grid(database, chosen.filter(), rows, columns)
         papers = articles.count(database, None, None)
-        taxa, disorders = _named(database, asked)
     return render(
         request,
         "map",
         asked=asked,
         filters=_filters(chosen),
         grid=grid,
-        only=taxa + disorders,
+        named={"taxon": taxa, "disorder": disorders},
         papers=papers,
         taxa=_page(grid.taxa, rows, grid.all_taxa),
         disorders=_page(grid.disorders, columns, len(grid.papers)),
@@ -70,8 +70,8 @@ def front(request: Request, asked: Annotated[_Cells, Query()], site: ThisSite) -
 def cell(request: Request, asked: Annotated[_Cells, Query()], site: ThisSite) -> Response:
     chosen = asked.chosen()
     with store.reading(site.graph.path) as database:
-        groups = _groups(database, listings.FINDINGS, chosen, "direction", findings.DIRECTIONS)
         taxa, disorders = _named(database, asked)
+        groups = _groups(database, listings.FINDINGS, chosen, "direction", findings.DIRECTIONS)
         shown: dict[str, Any] = {"taxa": taxa, "disorders": disorders, "groups": groups}
         if len(taxa) == len(disorders) == 1 and disorders[0]["id"] and not asked.descendants:
             whole = replace(chosen.filter(), direction=None, verdict=None)
@@ -95,7 +95,7 @@ def search(
         papers = listings.PAPERS.page(database, words, _SENTENCES) if has_words else None
         if (pmid := articles.identified(database, asked.q)) is not None:
             return RedirectResponse(str(request.url_for("paper").include_query_params(pmid=pmid)))
-        close = [] if found.rows else names.suggestions(database, asked.q)
+        close = [] if found.rows else names.alike(database, asked.q)
     return render(request, "search", q=asked.q, found=found, papers=papers, close=close)
 
 
@@ -157,6 +157,8 @@ def hypotheses(
     with store.reading(site.graph.path) as database:
         concept = concepts.profile(database, asked.concept) if asked.concept else None
         found = listings.HYPOTHESES.page(database, asked, _SENTENCES)
+        for row in found.rows:
+            row["paths"] = [_with_quotes(database, row, path) for path in row["paths"]]
     return render(request, "hypotheses", asked=asked, concept=concept, found=found)
 
 
@@ -185,6 +187,15 @@ def judge(
 @router.get("/api")
 def api(request: Request) -> Response:
     return render(request, "api", described=request.app.openapi())
+
+
+def _with_quotes(database: Connection, hypothesis: query.Row, path: query.Row) -> query.Row:
+    quotes = {}
+    for side, end in (("head", "subject"), ("tail", "object")):
+        roles = dict.fromkeys(path["bridge_ids"], "bridge") | {hypothesis[f"{end}_id"]: end}
+        pmid, sentences = path[f"{side}_pmid"], path[f"{side}_sentences"]
+        quotes[side] = articles.with_concepts(database, pmid, sentences, roles)
+    return path | quotes
 
 
 def _named(database: Connection, asked: _Cells) -> tuple[list[query.Row], list[query.Row]]:

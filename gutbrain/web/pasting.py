@@ -16,7 +16,7 @@ from gutbrain.document import Document
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.formats.reading import collected
 from gutbrain.graph import exports, findings, query
-from gutbrain.web.api import download
+from gutbrain.web.api import MOST_DOCUMENTS, download
 from gutbrain.web.guards import MAX_REQUEST_BYTES
 from gutbrain.web.rendering import context, render, templates
 from gutbrain.web.site import Site, ThisSite
@@ -24,7 +24,11 @@ from gutbrain.web.site import Site, ThisSite
 #: On one page. A browser labours under more, and `graph build` is made for them.
 MOST_ARTICLES = 1_000
 
-_LIMITS = {"most_articles": MOST_ARTICLES, "most_bytes": MAX_REQUEST_BYTES}
+_LIMITS = {
+    "most_articles": MOST_ARTICLES,
+    "most_in_csv": MOST_DOCUMENTS,
+    "most_bytes": MAX_REQUEST_BYTES,
+}
 _TABLES = {"evidence": query.COLUMNS["evidence"], "findings": findings.COLUMNS}
 #: Pieces of a template's output that are sent together.
 _BUFFER = 500
@@ -48,12 +52,14 @@ def _answer(request: Request, site: Site, form: FormData) -> Response:
     typed = {name: value for name, value in form.items() if isinstance(value, str)}
     files = [file for file in form.getlist("files") if isinstance(file, UploadFile)]
     shown = _LIMITS | {name: typed.get(name, "") for name in ("title", "text")}
+    table = typed.get("table", "")
+    most = MOST_DOCUMENTS if table in _TABLES else MOST_ARTICLES
     try:
-        documents, summary = _read(typed, [file for file in files if file.filename])
+        documents, summary = _read(typed, [file for file in files if file.filename], most)
     except GutbrainError as error:
         return render(request, "annotate", 400, problem=str(error), **shown)
     results = site.preview(documents)
-    if (table := typed.get("table")) in _TABLES:
+    if table in _TABLES:
         rows = (row for article in results for row in getattr(article, table))
         return download(table, exports.csv_chunks(rows, _TABLES[table]))
     values = context(request, results=results, summary=summary, **shown)
@@ -63,7 +69,7 @@ def _answer(request: Request, site: Site, form: FormData) -> Response:
 
 
 def _read(
-    typed: dict[str, str], files: Sequence[UploadFile]
+    typed: dict[str, str], files: Sequence[UploadFile], most: int
 ) -> tuple[list[tuple[Document, bool]], str]:
     """Pasted text is read as a file is, so it may be an export too."""
     title, text = typed.get("title", "").strip(), typed.get("text", "").strip()
@@ -72,10 +78,10 @@ def _read(
     with TemporaryDirectory() as folder:
         try:
             with collected([*_saved(text, files, Path(folder))]) as library:
-                if len(library) > MOST_ARTICLES:
+                if len(library) > most:
                     raise UsageError(
-                        f"that is {len(library):,} articles, and this page shows at most "
-                        f"{MOST_ARTICLES:,}; `gutbrain graph build` takes any number"
+                        f"that is {len(library):,} articles, but a page takes {MOST_ARTICLES:,} "
+                        f"and a CSV {MOST_DOCUMENTS:,}; `gutbrain graph build` takes any number"
                     )
                 documents = [(held.document, held.has_pmid) for held in library.held()]
                 summary = library.summary()

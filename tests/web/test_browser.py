@@ -99,7 +99,7 @@ def test_rejecting_a_finding_ends_a_conflict_on_the_map(page):
     page.get_by_role("link", name=CONFLICT).click()
     page.locator(".decreased .piece").first.get_by_role("button", name="Reject").click()
     expect(page.get_by_role("status")).to_contain_text("Rejected")
-    page.get_by_role("link", name="Map").click()
+    page.go_back()
     expect(page.get_by_role("link", name="Dorea in")).to_have_text("▲2")
 
 

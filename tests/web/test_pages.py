@@ -126,7 +126,9 @@ def test_search_takes_synonyms_words_and_pmids(client):
 
 
 def test_hypotheses_stand_apart_with_their_paths(client):
-    said = text(client.get("/hypotheses"))
+    said = text(answer := client.get("/hypotheses"))
+    marks = re.findall(r'<mark class="(\w+)">(\w+)', answer.text)
+    assert marks == [("subject", "Inulin"), ("object", "pain")]
     assert "No paper in this store states these" in said
     assert "through gut <script>" in said and "Yogurt eased pain." in said
     assert table(client.get("/api/hypotheses.csv"))[0]["status"] == "hypothesis"

@@ -80,6 +80,9 @@ document.addEventListener("submit", (event) => {
   judge(fields, next.dataset.piece);
 });
 
+// A page that the browser kept in memory may have counts from before a verdict.
+window.onpageshow = (event) => event.persisted && location.pathname !== "/annotate" && location.reload();
+
 // Files dropped on the page that annotates.
 
 const box = document.querySelector("#annotate");
