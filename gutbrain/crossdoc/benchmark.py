@@ -9,6 +9,8 @@ from typing import Any
 
 import msgspec
 
+from gutbrain.corpus.division import training_tiers
+from gutbrain.corpus.layout import tier_files
 from gutbrain.crossdoc.bags import Bag, Verdict
 from gutbrain.crossdoc.baselines import PLAIN, Method, baselines
 from gutbrain.crossdoc.distant import (
@@ -51,8 +53,8 @@ def run_benchmark(
     with train_extra("the benchmark"):
         encoder = open_encoder(recipe, device)
     last_year = recipe.last_year or LAST_YEAR
+    _check_early(recipe.encoder, encoder.manifest, corpus, last_year)
     early, later = by_year(read_articles(corpus), last_year)
-    _check_early(recipe.encoder, encoder.manifest, early, last_year)
     older, latest = held_out(early)
     bags = future_bags(older, latest)
     future = {}
@@ -70,9 +72,10 @@ def run_benchmark(
     return report
 
 
-def _check_early(name: str, encoder: Manifest, early: Sequence[Article], last_year: int) -> None:
+def _check_early(name: str, encoder: Manifest, corpus: Path, last_year: int) -> None:
     """An abstract that this corpus cannot date counts as a later one."""
-    known = {article.abstract.pmid for article in early}
+    tiers = training_tiers(tier_files(corpus), (), last_year)
+    known = {document.id for documents in tiers.values() for document in documents}
     if others := set().union(*encoder.training_pmids.values()) - known:
         raise GutbrainError(
             f"{name}: was trained on {len(others):,} abstracts that are not known to date from "
