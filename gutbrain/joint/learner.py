@@ -38,6 +38,7 @@ class Settings(Section, frozen=True):
     relation_loss: Share
     most_relations: Count
     swapping: Share = 0.0
+    averaging: Share = 0.0
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class JointLearner:
         self._swapper = Swapper(corpus)
         self._annotators = sorted({document.annotator for document, _ in corpus})
         self._inherited = Lexicon.load(start / "lexicon.json").entries if start else {}
+        self._start = start
         if start:
             joint, self._tokenizer = load_network(start)
         else:
@@ -184,6 +186,10 @@ class JointLearner:
         joint = self.network.joint
         for head in (joint.spans.head, joint.pairs.head):
             head.settle()
+        if self._start and self.settings.averaging:
+            earlier = load_network(self._start)[0].state_dict()
+            for name, weights in joint.state_dict().items():
+                weights.lerp_(earlier[name], self.settings.averaging)
         save_network(joint, self._tokenizer, folder)
         Lexicon({**self._inherited, **self._lexicons.lexicon().entries}).save(
             folder / "lexicon.json"

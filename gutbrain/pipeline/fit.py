@@ -7,14 +7,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gutbrain.corpus.division import check_unseen, held_out_documents
+from gutbrain.corpus.division import held_out_documents
 from gutbrain.corpus.splits import validation_pmids
 from gutbrain.ensemble.fit import Trial, entities, everywhere, f1, fit_routes
 from gutbrain.ensemble.routing import PACKAGED, Member, Route, Routing
-from gutbrain.errors import UsageError
+from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.model import Manifest, RelationModel
 from gutbrain.pipeline.chain import check_finds_entities
 from gutbrain.pipeline.loading import load, model_folder
+from gutbrain.pipeline.refit import as_if_unseen, learned
 from gutbrain.schema import LABELS
 from gutbrain.task.thresholds import choose_thresholds
 
@@ -47,10 +48,11 @@ def fit_ensemble(
         manifest = Manifest.load(model_folder(model, Path()))
         if model in models:
             check_finds_entities(manifest.thresholds, model)
-        check_unseen(model, manifest.training_pmids, gold)
+        if seen := learned(manifest, gold):
+            raise GutbrainError(f"{model}: was trained on {seen} of the validation abstracts")
         members[name] = _member(model, manifest, output)
-    extractors = {name: load(model, device=device, links=False) for model, name in names.items()}
-    relater = extractors[names[relations]]
+    extractors = {n: as_if_unseen(model_folder(m, Path()), device) for m, n in names.items()}
+    relater = load(relations, device=device, links=False)
     if not isinstance(relater.model, RelationModel):
         raise UsageError(f"--relations {relations}: this model finds only entities")
 
@@ -58,9 +60,11 @@ def fit_ensemble(
     documents = tqdm(gold, desc="reading", unit="abstract", disable=None)
     trial = Trial(gold, [{name: extractors[name](d) for name in deciders} for d in documents])
     routes = fit_routes(trial, deciders)
-    related = list(map(relater.model.relate, trial.documents(routes)))
     subtasks = [name for name in relater.thresholds if name != "ner"]
-    thresholds = choose_thresholds(subtasks, related, gold, {"ner": 0.0})
+    thresholds = relater.thresholds
+    if not Manifest.load(model_folder(relations, Path())).has_learned(gold):
+        related = list(map(relater.model.relate, trial.documents(routes)))
+        thresholds = choose_thresholds(subtasks, related, gold, {"ner": 0.0})
     Routing(
         format_version=1,
         relations=names[relations],

@@ -13,7 +13,7 @@ from gutbrain.corpus.division import check_unseen, held_out_documents, training_
 from gutbrain.corpus.layout import tier_files
 from gutbrain.corpus.splits import validation_pmids
 from gutbrain.document import Document
-from gutbrain.errors import GutbrainError
+from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.files import replacing
 from gutbrain.model import MANIFEST, Manifest, Model, RelationModel, digest
 from gutbrain.pipeline.chain import AcceptedEntities
@@ -24,7 +24,8 @@ from gutbrain.pipeline.kinds import (
     open_model,
     train_extra,
 )
-from gutbrain.pipeline.loading import PACKAGED_FOLDER, load
+from gutbrain.pipeline.loading import PACKAGED_FOLDER
+from gutbrain.pipeline.refit import as_if_unseen, learned, remember
 from gutbrain.task.subtasks import SUBTASKS
 from gutbrain.task.thresholds import choose_thresholds, measure
 from gutbrain.training.recipe import Recipe
@@ -55,6 +56,8 @@ def train(
         from gutbrain.training.trainer import plan
     check_device(device)
     parent = _parent(init_from, recipe) if init_from else None
+    if recipe.refit and not (parent and parent.recipe["model"] == recipe.model):
+        raise UsageError(f"a refit needs --init-from, with a trained {recipe.model} model")
     files = _files(recipe, corpus, extra_tiers or {})
     held_out = held_out_documents(corpus, validation or validation_pmids())
     held_out_ids = [document.id for document in held_out]
@@ -65,7 +68,7 @@ def train(
     signature = msgspec.json.encode(run)
     check_output(output, signature)
 
-    tiers = training_tiers(files, set(held_out_ids), recipe.last_year)
+    tiers = training_tiers(files, set() if recipe.refit else set(held_out_ids), recipe.last_year)
     log.info("Abstracts: %s.", ", ".join(f"{len(docs)} {tier}" for tier, docs in tiers.items()))
     set_seed(recipe.seed)
     weights = recipe.tier_weights
@@ -81,15 +84,12 @@ def train(
     )
     learner.save(output)
 
-    model = open_model(recipe.model, "torch", output, device)
-    if recipe.model in RELATION_ONLY:
-        given, fixed = _with_found_entities(held_out, init_from, device), {"ner": 0.0}
+    if parent and init_from and recipe.refit:
+        log.info("The thresholds and scores are those of %s, from before the refit.", init_from)
+        remember(init_from, held_out, output, device)
+        thresholds, scores = parent.thresholds, parent.scores
     else:
-        given, fixed = held_out, {}
-    predicted = list(map(model.annotate, tqdm(given, "validating", unit="abstract", disable=None)))
-    subtasks = [name for name in _subtasks(model) if name not in fixed]
-    thresholds = choose_thresholds(subtasks, predicted, held_out, fixed)
-    scores = validation_scores(thresholds, predicted, held_out)
+        thresholds, scores = _validate(recipe, output, held_out, init_from, device)
     seen = {tier: {document.id for document in tiers[tier]} for tier in tiers}
     for tier, pmids in parent.training_pmids.items() if parent else ():
         seen[tier] = seen.get(tier, set()).union(pmids)
@@ -97,8 +97,8 @@ def train(
         recipe=msgspec.to_builtins(recipe),
         init_from=parent.fingerprint if parent else None,
         training_minutes=round(seconds / 60, 1),
-        thresholds={name: thresholds[name] for name in subtasks},
-        scores={name: scores[name] for name in subtasks},
+        thresholds=thresholds,
+        scores=scores,
         dropped=dict(learner.dropped),
         files=digests(output),
         validation_pmids=held_out_ids,
@@ -107,6 +107,22 @@ def train(
     manifest.save(output)
     shutil.rmtree(output / UNFINISHED)
     return manifest
+
+
+def _validate(
+    recipe: Recipe, folder: Path, held_out: Sequence[Document], start: Path | None, device: str
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Each subtask's threshold, and its score."""
+    model = open_model(recipe.model, "torch", folder, device)
+    if recipe.model in RELATION_ONLY:
+        given, fixed = _with_found_entities(held_out, start, device), {"ner": 0.0}
+    else:
+        given, fixed = held_out, {}
+    predicted = list(map(model.annotate, tqdm(given, "validating", unit="abstract", disable=None)))
+    subtasks = [name for name in _subtasks(model) if name not in fixed]
+    thresholds = choose_thresholds(subtasks, predicted, held_out, fixed)
+    scores = validation_scores(thresholds, predicted, held_out)
+    return {name: thresholds[name] for name in subtasks}, {name: scores[name] for name in subtasks}
 
 
 def fit_resumably(
@@ -144,9 +160,9 @@ def _with_found_entities(
     """Thresholds should suit entities with mistakes, so these come from a model new to the text."""
     for folder in filter(None, [init_from, PACKAGED_FOLDER]):
         manifest = Manifest.load(folder)
-        if "ner" in manifest.thresholds and not manifest.has_learned(held_out):
+        if "ner" in manifest.thresholds and not learned(manifest, held_out):
             log.info("Choosing thresholds with the entities of %s.", folder)
-            finder = AcceptedEntities(load(folder, device=device, links=False))
+            finder = AcceptedEntities(as_if_unseen(folder, device))
             return list(map(finder.annotate, held_out))
     log.warning(
         "Choosing thresholds with the true entities, which flatters the scores: the packaged model "

@@ -39,6 +39,8 @@ class Recipe(Section, frozen=True):
     tier_weights: dict[str, Positive] = {}
     #: Train only on abstracts known to date from this year or before.
     last_year: int | None = None
+    #: Also train on the validation split, and keep the thresholds and scores of the start.
+    refit: bool = False
     batch_size: Count = 8
     learning_rate: Positive = 5e-5
     head_learning_rate: Positive = 1e-3

@@ -6,9 +6,13 @@ import time
 
 import pytest
 
+import gutbrain
+from gutbrain.corpus.division import held_out_documents
 from gutbrain.corpus.splits import official_splits, validation_pmids
+from gutbrain.ensemble.routing import Routing
 from gutbrain.errors import GutbrainError, UsageError
 from gutbrain.model import Manifest
+from gutbrain.pipeline.fit import fit_ensemble
 from gutbrain.pipeline.kinds import new_learner
 from gutbrain.pipeline.train import train
 from gutbrain.training.recipe import PACKAGED, load_recipe
@@ -187,3 +191,39 @@ def test_help_lists_every_recipe_and_each_is_valid(cli):
 def test_the_validation_split_is_expert_training_data():
     splits = official_splits()
     assert set() < set(validation_pmids()) < {*splits["platinum"], *splits["gold"]}
+
+
+def test_a_refit_learns_the_validation_split_but_is_judged_as_before(
+    trained, quick, tiny_corpus, tmp_path
+):
+    parent, folder = trained("joint", "settings.head_size=32"), tmp_path / "refit"
+    # A rate that wrecks the model, so that its own entities cannot pass for the earlier ones.
+    recipe = quick("joint-refit", "learning_rate=0.5", "head_learning_rate=0.5", epochs=3)
+    with pytest.raises(GutbrainError, match="needs --init-from"):
+        train(recipe, tiny_corpus, folder, validation=VALIDATION)
+    manifest = train(recipe, tiny_corpus, folder, validation=VALIDATION, init_from=parent)
+    before = Manifest.load(parent)
+    assert set(manifest.training_pmids["gold"]) == {*before.training_pmids["gold"], *VALIDATION}
+    assert (manifest.thresholds, manifest.scores) == (before.thresholds, before.scores)
+    held_out = held_out_documents(tiny_corpus, VALIDATION)[0]
+    assert gutbrain.load(folder)(held_out).items("ner") != gutbrain.load(parent)(held_out).items(
+        "ner"
+    )
+
+    ensemble = tmp_path / "ensemble.toml"
+    options = {"relations": str(folder), "validation": VALIDATION}
+    table = fit_ensemble([str(folder)], tiny_corpus, ensemble, **options)
+    assert table[-1].ensemble_f1 == before.scores["ner"] > 0.9
+    assert Routing.load(ensemble).thresholds["tm-re"] == before.thresholds["tm-re"]
+
+
+def test_averaging_keeps_a_share_of_the_starting_weights(trained, quick, tiny_corpus, tmp_path):
+    from safetensors.numpy import load_file
+
+    folders = [trained("joint", "settings.head_size=32"), tmp_path / "0", tmp_path / "0.25"]
+    for folder in folders[1:]:
+        recipe = quick("joint", f"settings.averaging={folder.name}", epochs=2)
+        train(recipe, tiny_corpus, folder, validation=VALIDATION, init_from=folders[0])
+    start, end, mean = (load_file(f / "model.safetensors")["tags.weight"] for f in folders)
+    assert abs(start - end).max() > 1e-3
+    assert mean == pytest.approx(0.25 * start + 0.75 * end, abs=1e-6)
