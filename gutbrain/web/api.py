@@ -33,15 +33,17 @@ class _Body(BaseModel):
 
 
 class Abstract(_Body):
-    id: str = Field("", max_length=1_000, description="By default its place, from 1.")
-    title: str = Field("", max_length=MAX_CHARACTERS)
-    abstract: str = Field("", max_length=MAX_CHARACTERS)
+    id: str = Field(default="", max_length=1_000, description="By default its place, from 1.")
+    title: str = Field(default="", max_length=MAX_CHARACTERS)
+    abstract: str = Field(default="", max_length=MAX_CHARACTERS)
 
 
 class Texts(_Body):
-    text: str | None = Field(None, max_length=MAX_CHARACTERS, description="One abstract.")
+    text: str | None = Field(default=None, max_length=MAX_CHARACTERS, description="One abstract.")
     documents: list[Abstract] | None = Field(
-        None, max_length=MOST_DOCUMENTS, description="Or many, each with an id, title and abstract."
+        default=None,
+        max_length=MOST_DOCUMENTS,
+        description="Or many, each with an id, title and abstract.",
     )
 
 

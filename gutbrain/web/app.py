@@ -26,7 +26,7 @@ _DESCRIPTION = (
     f"a text {MAX_CHARACTERS:,} characters. Offsets count characters, and an end is exclusive."
 )
 #: Any other failure is the store's: it is damaged, locked or gone.
-_STATUSES = {UsageError: 400, ReadOnly: 403, NotFound: 404}
+_STATUSES: dict[type, int] = {UsageError: 400, ReadOnly: 403, NotFound: 404}
 
 
 def create_app(

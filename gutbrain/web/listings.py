@@ -114,7 +114,7 @@ FINDINGS = Listing(
 MAP = Listing(
     "map",
     "The papers that found each microbe up, down or unchanged in each disorder",
-    parameters.Findings,
+    parameters.Cells,
     shapes.CELL,
     lambda database, asked: findings_map.cells(database, asked.filter())[
         asked.offset : _end(asked)

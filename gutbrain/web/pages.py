@@ -26,7 +26,7 @@ router = APIRouter(include_in_schema=False)
 
 class _Cells(parameters.Findings):
     source: Literal["primary", "reviews"] = "primary"
-    columns: int = Field(0, ge=0)
+    columns: int = Field(default=0, ge=0)
 
     def chosen(self) -> parameters.Findings:
         """With "any" for a switch, a URL overrides the default, which a blank would not."""

@@ -12,6 +12,7 @@ from gutbrain.schema import LABELS, PREDICATES
 #: In a JSON answer, unless `limit` says otherwise, and at most. CSV has no limit.
 USUAL_ROWS, MOST_ROWS = 100, 10_000
 
+_WORDS = 'Words, or "phrases", that the title or abstract must have.'
 _VERDICT = "Only the `accepted`, or only the `rejected`, which are otherwise left out."
 
 
@@ -20,7 +21,7 @@ def _about(description: str, default: Any = None) -> Any:
 
 
 def _among(known: tuple[str, ...]) -> Any:
-    return Field(None, description=f"One of: {', '.join(known)}.", examples=[*known[:1]])
+    return Field(default=None, description=f"One of: {', '.join(known)}.", examples=[*known[:1]])
 
 
 class Window(BaseModel):
@@ -28,9 +29,12 @@ class Window(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     limit: int | None = Field(
-        None, ge=0, le=MOST_ROWS, description=f"By default {USUAL_ROWS} rows, and in CSV all."
+        default=None,
+        ge=0,
+        le=MOST_ROWS,
+        description=f"By default {USUAL_ROWS} rows, and in CSV all.",
     )
-    offset: int = Field(0, ge=0, le=10**9, description="Rows to skip.")
+    offset: int = Field(default=0, ge=0, le=10**9, description="Rows to skip.")
 
     @model_validator(mode="before")
     @classmethod
@@ -57,7 +61,7 @@ class Around(Window):
 
 class Papers(Window):
     concept: str | None = _about("A concept that the paper mentions.")
-    text: str | None = _about('Words, or "phrases", that the title or abstract must have.')
+    text: str | None = _about(_WORDS)
 
 
 class Statements(Window):
@@ -72,7 +76,7 @@ class Statements(Window):
     year_to: int | None = _about("Published in or before.")
     min_confidence: float = _about("From 0 to 1.", 0.0)
     reviews: bool = _about("Whether reviews count.", True)
-    text: str | None = Papers.model_fields["text"]  # type: ignore[assignment]
+    text: str | None = _about(_WORDS)
     pmid: str | None = _about("One paper.")
     claim: str | None = _about("One claim's id.")
     verdict: str | None = _about(_VERDICT)
@@ -97,3 +101,7 @@ class Findings(Window):
 
     def filter(self) -> FindingFilter:
         return FindingFilter(**self.model_dump())
+
+
+class Cells(Findings):
+    reviews: bool = _about("Whether reviews count too, which may repeat the same studies.", False)

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +29,10 @@ _LIMITS = {
     "most_in_csv": MOST_DOCUMENTS,
     "most_bytes": MAX_REQUEST_BYTES,
 }
-_TABLES = {"evidence": query.COLUMNS["evidence"], "findings": findings.COLUMNS}
+_TABLES: dict[str, Iterable[str]] = {
+    "evidence": query.COLUMNS["evidence"],
+    "findings": findings.COLUMNS,
+}
 #: Pieces of a template's output that are sent together.
 _BUFFER = 500
 

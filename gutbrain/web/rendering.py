@@ -46,7 +46,7 @@ def context(request: Request, **values: Any) -> dict[str, Any]:
     }
 
 
-def render(request: Request, name: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+def render(request: Request, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     page = templates.get_template(f"{name}.html").render(context(request, **values))
     return HTMLResponse(page, status)
 

@@ -75,6 +75,7 @@ def _ready(path: Path | None, extractor: Extractor) -> Iterator[Path]:
     with store.reading(path) as database:
         is_old = versions.version(database) < versions.FORMAT_VERSION
     if is_old and store.is_writable(path):  # The older format lacks the indexes that pages need.
-        with store.changing(path):
-            log.info("Upgraded %s to format version %d.", path, versions.FORMAT_VERSION)
+        log.info("Upgrading %s to format version %d.", path, versions.FORMAT_VERSION)
+        with store.writing(path):
+            pass
     yield path

@@ -42,17 +42,21 @@ def test_the_map_starts_with_human_studies_and_switches_to_others(client):
         "Prevotella in depression: 1 decreased",
     ]
     assert cells(client.get("/?host=mouse")) == ["Roseburia in Parkinson's disease: 1 decreased"]
-    assert len(cells(client.get("/?host=any&site=any"))) == 5
-    assert len(cells(client.get("/?rank=species&site=any"))) == 1
+    assert len(cells(client.get("/?host=any&site=any"))) == 4
+    assert cells(client.get("/?rank=species")) == []
+    restated = client.get("/?source=reviews&rank=species&site=any")
+    assert cells(restated) == ["Akkermansia muciniphila in Parkinson's disease: 1 increased"]
+    [download] = [link for link in links(restated) if ".csv" in link]
+    assert [row["rank"] for row in table(client.get(download))] == ["species"]
     assert len(cells(client.get("/?taxon=Lachnospiraceae&rank="))) == 2
     assert "No finding matches" in text(client.get("/?kind=genetic"))
 
 
 def test_the_map_counts_as_the_command_line_does(client, served):
     fields = ("taxon", "disorder", "up", "down", "unchanged", "mixed", "conflict")
-    theirs = count_findings(read_findings(served.path))
+    theirs = count_findings(read_findings(served.path), min_studies=1)
     ours = client.get("/api/map").json()["rows"]
-    assert len(ours) == 5
+    assert len(ours) == 4
     assert {tuple(r[f] for f in fields) for r in ours} == {
         tuple(r[f] for f in fields) for r in theirs
     }
