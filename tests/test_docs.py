@@ -15,15 +15,15 @@ from gutbrain.corpus.splits import official_splits
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These need a network, a trained model or the whole corpus, or never end. Their options are
-# checked here, and their own tests run them.
+# These need a network, a trained model, the whole corpus or one paper, or never end. Their options
+# are checked here, and their own tests run them.
 UNRUNNABLE = re.compile(
-    r"gutbrain (fetch-pubmed|train|serve|corpus download|build-\w+|ensemble fit)|Transport"
-    r"|--scheduler|--model|--llm|Articles/|corpora/"
+    r"gutbrain (fetch-pubmed|train|serve|corpus download|build-\w+|link-benchmark|ensemble fit)|Transport"
+    r"|--scheduler|--model|--llm|12345678|open_llm|Articles/|corpora/"
 )
 TEXTS = [
-    "Akkermansia, Lactobacillus and Bifidobacterium were increased in the gut of patients with "
-    "Parkinson's disease (PD) compared with healthy controls.",
+    "Akkermansia, Lactobacillus, Lachnospiraceae and Bifidobacterium were increased in patients "
+    "with Parkinson's disease (PD) compared with healthy controls.",
     "Faecalibacterium was decreased in patients with major depressive disorder (MDD) compared "
     "with healthy controls. Akkermansia alleviated depression in mice.",
     "Lactobacillus rhamnosus reduced depression and anxiety in mice. Butyrate eased depression.",
@@ -73,7 +73,7 @@ def files(tmp_path_factory):
                 "run", "articles_test.json", "--subtask", name, "-o", f"{name[:3].strip('-')}.json"
             )
         call("run", "articles.json", "--subtask", "all", "-o", "dev.json")
-        for name in ("predictions", "ours", "theirs", "a", "b", "c"):
+        for name in ("predictions", "ours", "theirs", "cleanr", "a", "b", "c"):
             shutil.copy("dev.json", f"{name}.json")
         call("graph", "build", "articles.json", "-o", "corpus.db")
         for name in ("graph", "papers"):
