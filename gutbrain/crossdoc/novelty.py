@@ -12,25 +12,26 @@ from gutbrain.linking.terms import is_acronym, normalised
 #: A name made of these alone, such as "chronic inflammatory diseases", is a heading, not a thing.
 _VAGUE = frozenset(
     normalised("""
-    abnormal abnormality activation acute affective age agent alteration altered animal associated
-    autoimmune axis bacteria bacterial barrier behavior behavioral beneficial bioactive blood body
-    brain cell central change chronic CNS cognitive commensal community comorbidity complaint
-    complex complication composition compound condition control cytokine damage deficit derived diet
-    dietary differentially disability disease disorder disruption disturbance drug dysbacteriosis
-    dysbiosis dysfunction dysregulation environmental enzyme expressed factor fecal flora food
-    formulation function functional gastrointestinal gene gram group gut health healthy hormone host
-    human illness immune immunity impairment in individual infection infectious inflammation
-    inflammatory intervention intestinal issue level low manifestation marker mediated mediator
-    medication mental metabolic metabolite metabolome microbe microbial microbiome microbiota model
-    molecule mood motor negative nervous neural neuroactive neurobehavioral neurochemical
-    neurocognitive neurodegeneration neurodegenerative neurodevelopmental neuroinflammatory
-    neurological neuronal neuropathology neuropsychiatric neuropsychological neurotransmitter non
-    noncommunicable nonmotor nutraceutical nutrient of opportunistic organ participant pathogen
-    pathogenic pathology patient people peptide peripheral placebo plasma population positive pro
-    problem process product progressive proinflammatory protein psychiatric psychological
-    psychopathology region related response saline secondary serious serum severe species strain
-    stress subject supplement supplementation symptom system systemic the therapeutic therapy tissue
-    toxin tract treatment
+    abnormal abnormality activation acute affective age agent alteration altered animal antioxidant
+    associated autoimmune axis bacteria bacterial barrier behavior behavioral beneficial bioactive
+    blood body brain cell central change chronic CNS cognitive commensal community comorbidity
+    complaint complex complication composition compound condition control cytokine damage deficit
+    derived diet dietary differentially disability disease disorder disruption disturbance drug
+    dysbacteriosis dysbiosis dysfunction dysregulation environmental enzyme expressed factor fecal
+    flora food formulation function functional fungi gastrointestinal gene gram group gut health
+    healthy hormone host human illness immune immunity impairment in individual infection infectious
+    inflammation inflammatory intervention intestinal issue level low manifestation marker mediated
+    mediator medication mental metabolic metabolite metabolome metal microbe microbial microbiome
+    microbiota micronutrient mineral model molecule mood motor negative nervous neural neuroactive
+    neurobehavioral neurochemical neurocognitive neurodegeneration neurodegenerative
+    neurodevelopmental neuroinflammatory neurological neuronal neuropathology neuropsychiatric
+    neuropsychological neurotransmitter non noncommunicable nonmotor nutraceutical nutrient of
+    opportunistic organ participant pathogen pathogenic pathology patient people peptide peripheral
+    phytochemical placebo plasma pollutant population positive pro problem process product
+    progressive proinflammatory protein psychiatric psychological psychopathology region related
+    response saline secondary serious serum severe species strain stress subject supplement
+    supplementation symptom synaptic system systemic the therapeutic therapy tissue toxicant toxin
+    tract treatment virus xenobiotic
     """).split()
 )
 #: "Depression" and "depressive" agree this far.
