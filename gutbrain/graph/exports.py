@@ -53,8 +53,8 @@ def write_csv(rows: Iterable[Row], kind: Kind, stream: TextIO) -> None:
 
 def csv_chunks(rows: Iterable[Row], columns: Iterable[str]) -> Iterator[str]:
     """The header, and then the rows, some hundreds at a time."""
-    cells = ([guarded(_text(value)) for value in row.values()] for row in rows)
-    lines = [list(columns)]
+    cells = (map(_cell, row.values()) for row in rows)
+    lines: list[Iterable[Any]] = [columns]
     while lines:
         csv.writer(chunk := io.StringIO()).writerows(lines)
         yield chunk.getvalue()
@@ -175,9 +175,16 @@ def _key(row: Row, kind: Kind) -> list[Any]:
     return [row[name] for name in ("pmid", *spans, "predicate")]
 
 
-def _text(value: Any) -> str:
+def _cell(value: Any) -> Any:
+    """The writer itself is quicker at numbers and at None."""
+    if isinstance(value, str):
+        return guarded(value)
     if isinstance(value, list | tuple):
-        return "; ".join(value)
+        return guarded("; ".join(value))
+    return _text(value) if isinstance(value, bool) else value
+
+
+def _text(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
