@@ -1,6 +1,6 @@
 """HCRE's three strategies on the first bags of the benchmark's test set, which is shuffled.
 
-python benchmarks/hcre.py --llm google/flan-t5-base --bags 120
+python benchmarks/hcre.py --llm google/flan-t5-small --bags 120
 """
 
 import argparse

@@ -50,7 +50,10 @@ def relation_question(passage: Passage, document: Document) -> Question | None:
         targets = dict.fromkeys(name for label in labels for name in by_label[label])
         shapes.append((Slot(tuple(by_label[subject])), Slot((predicate,)), Slot(tuple(targets))))
         allowed.append(f'{subject} "{predicate}" {" or ".join(labels)}')
-    form = Form(("subject", "predicate", "object"), tuple(shapes), 0, MOST_RELATIONS)
+    # A limit just past what is possible stops a server's model that repeats itself.
+    possible = sum(len(subjects.options) * len(ends.options) for subjects, _, ends in shapes)
+    most = min(possible + 1, MOST_RELATIONS)
+    form = Form(("subject", "predicate", "object"), tuple(shapes), 0, most)
     text = f"{_with_entities(passage, names)}\nPossible: {', '.join(allowed)}"
     return Question(text, form, _RELATIONS)
 

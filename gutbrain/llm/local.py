@@ -71,6 +71,8 @@ class Local:
 
     def prompt(self, question: Question) -> list[int]:
         turns = question.turns(spell)
+        if question.form.most > 1 and not question.examples:
+            turns[0]["content"] += f"\nReply in the form: {spell((question.form.fields,) * 2)}"
         for turn in turns:  # An abstract's `</s>` is text, and must not end the turn.
             turn["content"] = self._markers.sub(lambda m: " ".join(m[0]), turn["content"])
         if chat := bool(self.tokenizer.chat_template):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -181,7 +182,9 @@ class Server:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if self._key else text
+        # Local servers are often given a dummy such as `x`, which is also part of honest words.
+        edge = r"\b" if len(self._key) < 8 else ""
+        return re.sub(edge + re.escape(self._key) + edge, "[key]", text) if self._key else text
 
     def _say(self, cause: str) -> str:
         """One printable line. Some servers echo the key in their errors."""

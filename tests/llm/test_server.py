@@ -156,6 +156,12 @@ def test_an_echoed_key_reaches_no_log_error_or_file(server, monkeypatch, caplog,
     assert KEY not in f"{caplog.text} {failure.value} {stored(cache)[0].read_text()}"
 
 
+def test_a_dummy_key_does_not_garble_replies(server, monkeypatch):
+    monkeypatch.setenv("GUTBRAIN_LLM_KEY", "e")
+    server.script = [answers("green")]
+    assert connect(server).ask(COLOUR).values == ["green"]
+
+
 @pytest.mark.parametrize(
     "url",
     ["", "localhost:8080", f"http://me:{KEY}@localhost", f"http://localhost?k={KEY}", "http://[x"],

@@ -65,10 +65,7 @@ def _sorted_into(
 
 
 def _names(llm: LLM, text: str, most: int) -> list[str]:
-    # The examples show the notation, which a small model would not guess.
-    animals = (("mammals",), ("birds",), ("fish",))[:most]
-    example = "Name groups that divide these: dog, crow, cod, horse.", animals
-    reply = llm.ask(Question(text, Form.choice(most=most), examples=(example,)))
+    reply = llm.ask(Question(text, Form.choice(most=most)))
     return list(dict.fromkeys(" ".join(name.casefold().split()) for name in reply.values))
 
 
