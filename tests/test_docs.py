@@ -76,7 +76,7 @@ def files(tmp_path_factory):
         for name in ("predictions", "ours", "theirs", "cleanr", "a", "b", "c"):
             shutil.copy("dev.json", f"{name}.json")
         call("graph", "build", "articles.json", "-o", "corpus.db")
-        for name in ("graph", "papers"):
+        for name in ("graph", "papers", "new"):
             shutil.copy("corpus.db", f"{name}.db")
     return folder
 
