@@ -18,8 +18,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need a network, a trained model, the whole corpus or one paper, or never end. Their options
 # are checked here, and their own tests run them.
 UNRUNNABLE = re.compile(
-    r"gutbrain (fetch-pubmed|train|serve|corpus download|build-\w+|link-benchmark|ensemble fit)|Transport"
-    r"|--scheduler|--model|--llm|12345678|open_llm|Articles/|corpora/"
+    r"gutbrain (fetch-pubmed|train|serve|corpus download|build-\w+|link-benchmark|ensemble fit)"
+    r"|Transport|--scheduler|--model|--llm|12345678|open_llm|Articles/|corpora/"
 )
 TEXTS = [
     "Akkermansia, Lactobacillus, Lachnospiraceae and Bifidobacterium were increased in patients "
