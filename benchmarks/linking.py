@@ -1,7 +1,7 @@
 """Concept linking: accuracy under the task's policy, precision under the graph's, and cost.
 
 python benchmarks/linking.py folds INVENTORY_2026       five folds of the linked training tiers
-python benchmarks/linking.py threshold INVENTORY_2026   c-re on the validation split
+python benchmarks/linking.py threshold INVENTORY_2026 MODEL   c-re on the validation split
 python benchmarks/linking.py dev                        the final figures
 python benchmarks/linking.py sample                     draw the graph's links, to be labelled
 python benchmarks/linking.py graph                      score the labelled sample
@@ -73,11 +73,12 @@ def folds(inventory_2026):
     print_accuracy(results)
 
 
-def threshold(inventory_2026):
+def threshold(inventory_2026, model):
+    """`model` must not have learned the split, as the packaged one has."""
     documents, held_out = linked_training(), set(validation_pmids())
     gold = [d for d in documents if d.id in held_out]
     linker = linker_from([d for d in documents if d.id not in held_out], inventory_2026)
-    extractor = gutbrain.load(links=False)
+    extractor = gutbrain.load(model, links=False)
     predicted = [linker.link(result.document) for result in extractor(gold)]
     fixed = {"ner": extractor.thresholds["ner"]}
     own = choose_thresholds(["c-re"], predicted, gold, fixed)["c-re"]

@@ -21,6 +21,8 @@ from gutbrain.corpus.splits import validation_pmids
 from gutbrain.formats import organisers
 from gutbrain.graph import Filter, Graph, build
 from gutbrain.graph.query import Row
+from gutbrain.model import Manifest
+from gutbrain.pipeline.loading import PACKAGED_FOLDER
 
 BANDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 CLAIM = ("pmid", "claim")
@@ -57,6 +59,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if not (gold := arguments.gold):
             documents = held_out_documents(corpus_folder(arguments.corpus), validation_pmids())
+            if Manifest.load(arguments.model or PACKAGED_FOLDER).has_learned(documents):
+                parser.error("the model has learned the validation split: give --model or --gold")
             with (gold := Path(folder, "gold.json")).open("w", encoding="utf-8") as stream:
                 organisers.write_annotated(documents, stream)
         experts, model = Path(folder, "experts.db"), Path(folder, "model.db")
