@@ -8,13 +8,24 @@ from torch import Tensor, nn
 
 from gutbrain.errors import UsageError
 from gutbrain.relations.excerpts import Excerpt
-from gutbrain.relations.network import BLOCK, PairNetwork, PairSettings, membership, normalised
+from gutbrain.relations.mentions import closest, distance
+from gutbrain.relations.network import (
+    BLOCK,
+    PRIOR,
+    PairNetwork,
+    PairSettings,
+    membership,
+    normalised,
+)
 from gutbrain.schema import PREDICATES
 from gutbrain.training.recipe import Count
+
+_WORD_STEPS, _SENTENCE_STEPS = 7, 3
 
 
 class AtlopSettings(PairSettings, frozen=True):
     block_size: Count
+    distances: bool = False
 
 
 def logsumexp_pooling(markers: Tensor, entities: list[list[int]]) -> Tensor:
@@ -40,6 +51,18 @@ def adaptive_threshold_loss(logits: Tensor, truth: Tensor, legal: Tensor) -> Ten
     return -among(truth)[:, 1:].where(truth, 0).sum(-1) - among(legal & ~truth)[:, 0]
 
 
+def distance_class(excerpt: Excerpt, pair: tuple[int, int]) -> int:
+    """Which of the closest mentions is first, and how far: in words within a sentence."""
+    if not (ends := closest(*map(excerpt.mentions_of, pair))):
+        return 0
+    sentences, words = distance(*ends)
+    if sentences:
+        step = _WORD_STEPS + min(sentences, _SENTENCE_STEPS) - 1
+    else:
+        step = min(words.bit_length(), _WORD_STEPS - 1)
+    return 2 * step + (ends[0].first > ends[1].first)
+
+
 class Atlop(PairNetwork):
     Settings = AtlopSettings
     marks_mentions = True
@@ -52,6 +75,10 @@ class Atlop(PairNetwork):
         self.subject = nn.Linear(2 * encoder.config.hidden_size, settings.head_size)
         self.object = nn.Linear(2 * encoder.config.hidden_size, settings.head_size)
         self.bilinear = nn.Linear(settings.head_size * settings.block_size, 1 + len(PREDICATES))
+        nn.init.constant_(self.bilinear.bias[1:], PRIOR)
+        if settings.distances:  # Not in the paper. A short run does not learn what is near.
+            self.distances = nn.Embedding(2 * (_WORD_STEPS + _SENTENCE_STEPS), settings.head_size)
+            nn.init.normal_(self.distances.weight, std=0.5)
 
     def log_odds(self, excerpt: Excerpt) -> Tensor:
         """Above zero where a predicate beats TH."""
@@ -68,14 +95,18 @@ class Atlop(PairNetwork):
         means = normalised(membership(excerpt.entities, attention))
         attention = torch.einsum("em,mhl->ehl", means, attention)
         logits = []
-        for pairs in self.tensor(excerpt.pairs).split(BLOCK):  # type: ignore[no-untyped-call]
-            s, o = pairs.T
+        for start in range(0, len(excerpt.pairs), BLOCK):
+            pairs = excerpt.pairs[start : start + BLOCK]
+            s, o = self.tensor(pairs).T
             context = localized_context(
                 attention.index_select(0, s), attention.index_select(0, o), states
             )
-            subjects = self.subject(torch.cat([entities[s], context], -1)).tanh()
-            objects = self.object(torch.cat([entities[o], context], -1)).tanh()
-            logits.append(self._grouped_bilinear(subjects, objects))
+            subjects = self.subject(torch.cat([entities[s], context], -1))
+            objects = self.object(torch.cat([entities[o], context], -1))
+            if self.settings.distances:
+                apart = self.distances(self.tensor([distance_class(excerpt, p) for p in pairs]))
+                subjects, objects = subjects + apart, objects + apart
+            logits.append(self._grouped_bilinear(subjects.tanh(), objects.tanh()))
         return torch.cat(logits).float()
 
     def _grouped_bilinear(self, subjects: Tensor, objects: Tensor) -> Tensor:

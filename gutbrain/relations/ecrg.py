@@ -14,7 +14,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from gutbrain.relations.evidence import EvidenceRules
 from gutbrain.relations.excerpts import Excerpt
-from gutbrain.relations.network import BLOCK, PairNetwork, PairSettings, membership, normalised
+from gutbrain.relations.network import (
+    BLOCK,
+    PRIOR,
+    PairNetwork,
+    PairSettings,
+    membership,
+    normalised,
+)
 from gutbrain.schema import LABELS, PREDICATES
 from gutbrain.training.recipe import Count
 
@@ -107,11 +114,10 @@ class Ecrg(PairNetwork):
         self.layers = nn.ModuleList(GraphConvolution(size) for _ in range(settings.layers))
         self.dropout = nn.Dropout(settings.dropout)
         self.paths = PathReasoning(entity_size, size)
+        output = nn.Linear(2 * size, len(PREDICATES))
+        nn.init.constant_(output.bias, PRIOR)
         self.classify = nn.Sequential(
-            nn.Linear(2 * entity_size + 4 * size, 2 * size),
-            nn.ReLU(),
-            self.dropout,
-            nn.Linear(2 * size, len(PREDICATES)),
+            nn.Linear(2 * entity_size + 4 * size, 2 * size), nn.ReLU(), self.dropout, output
         )
 
     def evidence(self, excerpt: Excerpt) -> list[Sequence[int]]:

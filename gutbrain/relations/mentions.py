@@ -30,17 +30,15 @@ def place(words: Words, mentions: Iterable[Mention]) -> list[Placed]:
     ]
 
 
+def distance(a: Placed, b: Placed) -> tuple[int, int]:
+    """The sentences apart, and the words between, which are negative if the two overlap."""
+    return abs(a.sentence - b.sentence), max(a.first - b.past, b.first - a.past)
+
+
 def closest(subjects: Iterable[Placed], objects: Iterable[Placed]) -> tuple[Placed, Placed] | None:
-    """The two that do not overlap and are the fewest sentences apart, then the fewest words."""
-
-    def gap(pair: tuple[Placed, Placed]) -> int:
-        return max(pair[0].first - pair[1].past, pair[1].first - pair[0].past)
-
-    return min(
-        (pair for pair in product(subjects, objects) if gap(pair) >= 0),
-        key=lambda pair: (abs(pair[0].sentence - pair[1].sentence), gap(pair)),
-        default=None,
-    )
+    """The two at the least distance that do not overlap."""
+    pairs = (pair for pair in product(subjects, objects) if distance(*pair)[1] >= 0)
+    return min(pairs, key=lambda pair: distance(*pair), default=None)
 
 
 def is_legal(relation: Relation) -> bool:

@@ -21,6 +21,9 @@ HEAD = "head.safetensors"
 SETTINGS = "head.json"
 #: Pairs per call of a head, which bounds its memory.
 BLOCK = 512
+#: The log odds that a head starts with. Few pairs are related, and an encoder that is left to
+#: learn as much does it by giving every subword the same state.
+PRIOR = -3.5
 
 
 class PairSettings(Section, frozen=True):

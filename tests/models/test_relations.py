@@ -75,9 +75,13 @@ def folder(request):
 
 @pytest.fixture(scope="module", params=[ATLOP, ECRG], ids=["atlop", "ecrg"])
 def classifier(request, quick, tmp_path_factory):
-    """Untrained, so it gives every candidate pair about an even chance."""
+    """Untrained and without its prior, so it gives every candidate pair about an even chance."""
     folder = tmp_path_factory.mktemp("untrained")
-    new_learner(quick(*request.param), [], None).save(folder)
+    learner = new_learner(quick(*request.param), [], None)
+    for name, parameter in learner.network.named_parameters():
+        if name.endswith("bias"):
+            parameter.data.zero_()
+    learner.save(folder)
     return open_model(request.param[0], "torch", folder, "cpu")
 
 

@@ -82,6 +82,28 @@ def test_atlop_from_markers_to_log_odds(encoder):
     torch.testing.assert_close(found, logits[1:] - logits[0])
 
 
+def test_a_new_head_expects_few_relations(encoder, graph_network):
+    for network in (
+        graph_network,
+        atlop.Atlop(*encoder(), atlop.AtlopSettings(**SIZES, block_size=2)),
+    ):
+        (excerpt,) = network.excerpts(Words(TEXT))
+        assert 0.005 < network.log_odds(excerpt).sigmoid().mean() < 0.1
+
+
+def test_atlops_optional_distances(encoder):
+    settings = atlop.AtlopSettings(**SIZES, block_size=2, distances=True)
+    network = atlop.Atlop(*encoder(), settings).eval()
+    (excerpt,) = network.excerpts(Words(TEXT))
+    classes = {pair: atlop.distance_class(excerpt, pair) for pair in excerpt.pairs}
+    # One word apart, either way round; and Blautia two sentences before the mice.
+    assert classes == {(0, 1): 2, (1, 0): 3, (1, 2): 2, (0, 2): 16}
+    before = network.log_odds(excerpt)
+    network.distances.weight.data[16] += 1
+    changed = (network.log_odds(excerpt) != before).any(-1).tolist()
+    assert changed == [pair == (0, 2) for pair in excerpt.pairs]
+
+
 @pytest.mark.parametrize(("pooled", "entities"), [(True, 3), (False, 4)])
 def test_repeats_are_one_entity_or_each_their_own(graph_network, pooled, entities):
     (excerpt,) = excerpts(Words(TEXT), graph_network.subwords, marked=False, pooled=pooled)
