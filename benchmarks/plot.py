@@ -29,7 +29,7 @@ def main():
     pyplot.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "gutbrain", "font.size": 9}
     figure, panels = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
     for axes, (column, title) in zip(panels, PANELS.items(), strict=True):
-        for row in systems():
+        for place, row in enumerate(systems()):
             name, f1, rate = (
                 row["System"].replace("`", ""),
                 number(row[column]),
@@ -37,7 +37,8 @@ def main():
             )
             if f1 and rate:
                 axes.plot(rate, f1, "o", color="#b4451f" if name == "Packaged" else "#33608a")
-                axes.annotate(name, (rate, f1), (0, 5), textcoords="offset points", ha="center")
+                rise = -12 if place % 2 else 5  # Neighbouring rows may have the same point.
+                axes.annotate(name, (rate, f1), (0, rise), textcoords="offset points", ha="center")
             elif f1 and name.startswith("Gut-Instincts' ensemble"):
                 axes.axhline(f1, color="grey", linestyle="--")
                 axes.annotate(
@@ -54,7 +55,7 @@ def main():
             ylabel=f"{column} micro-F1 on dev",
         )
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.margins(0.15, 0.08)
+        axes.margins(0.25, 0.1)
     figure.savefig(DOCS / "f1_speed.svg", metadata={"Date": None})
 
 
