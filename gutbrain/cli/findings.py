@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, cast, get_args
 import typer
 
 from gutbrain.cli.options import AsJson, Output
-from gutbrain.cli.reports import wants_tables
+from gutbrain.cli.result_format import result_format
 from gutbrain.cli.streams import check_output, writing
 from gutbrain.errors import UsageError
 from gutbrain.files import replacing
@@ -78,7 +78,7 @@ def findings(
     from gutbrain.graph.findings_counts import COLUMNS as COUNTED
     from gutbrain.graph.findings_counts import count_findings
 
-    format_ = _format(format_, as_json, output)
+    format_ = cast(Format, result_format(format_, as_json, output, get_args(Format)))
     if counts is None:
         directionless = kind is not None and not kind.lower().startswith("case")
         counts = bool(min_studies) or format_ not in ("json", "csv")
@@ -106,18 +106,6 @@ def findings(
         _show(rows, counts, limit or _ROWS_IN_A_TABLE, output)
     else:
         _write(rows[:limit], [*(COUNTED if counts else COLUMNS)], format_, output)
-
-
-def _format(given: Format | None, as_json: bool, output: Path | None) -> Format:
-    if as_json and given not in (None, "json"):
-        raise UsageError(f"choose either --json or --format {given}")
-    if given:
-        return given
-    if as_json or output is None or not output.suffix:
-        return "table" if wants_tables(as_json, output) else "json"
-    if (suffix := output.suffix.lower()[1:]) in get_args(Format):
-        return cast(Format, suffix)
-    raise UsageError("end the name of -o in .json, .csv, .gmt, .svg or .png, or give --format")
 
 
 def _show(rows: list[dict[str, Any]], counts: bool, most: int, output: Path | None) -> None:
